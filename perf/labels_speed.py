@@ -19,9 +19,9 @@ import zstandard
 from timing import CONTAM, heading, row, timed
 
 from contam.corpus.batch import Batch
-from contam.labels.finder import LabelFinder
-from contam.labels.tagsets import class_labels, load_tag_set
-from contam.runs.schemas import SCHEMAS
+from contam.finders.finder import find_all
+from contam.finders.labels.finder import LabelFinder
+from contam.finders.labels.tagsets import class_labels, load_tag_set
 from contam.shipped import shipped
 from contam.text.plain import tokens
 
@@ -96,14 +96,14 @@ def on_index(corpus, without, folder):
 
 def on_awkward_text():
     tag_sets = [*map(load_tag_set, shipped("labels")), class_labels(["entailment", "neutral"])]
-    finder = LabelFinder(tag_sets, SCHEMAS)
-    list(finder.find([Batch.of(list(AWKWARD.values()))]))
+    finder = LabelFinder(tag_sets)
+    list(find_all([finder], [Batch.of(list(AWKWARD.values()))]))
     heading("one document of", "MB/s at 1 MB", "MB/s at 8 MB")
     for name, piece in AWKWARD.items():
         rates = []
         for size in 1, 8:
             batch, started = Batch.of([piece * (size * 10**6 // len(piece))]), time.process_time()
-            list(finder.find([batch]))
+            list(find_all([finder], [batch]))
             rates.append(size / (time.process_time() - started))
         row(name, *rates)
 

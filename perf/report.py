@@ -21,11 +21,11 @@ def build(path: Path, matches: int) -> None:
     import numpy as np
     import pyarrow as pa
 
-    from contam.overlap.verdicts import VERDICTS
     from contam.runs.folder import Run
     from contam.runs.schemas import SCHEMAS
     from contam.runs.summary import CorpusRecord, Read, Result, ShardRecord
     from contam.runs.thresholds import rejudge_items, rejudge_matches
+    from contam.verdicts import VERDICTS
 
     random = np.random.default_rng(0)
     vocabulary = random.integers(97, 123, (5000, WORD), np.uint8)

@@ -7,18 +7,17 @@ from pathlib import Path
 from contam.benchmarks.load import Part
 from contam.benchmarks.spec import Spec
 from contam.benchmarks.table import Table
-from contam.corpus.formats import format_of
-from contam.corpus.writing import open_packed
+from contam.corpus.compression import UNCOMPRESSED, Compression, compression_of
 
 
 @dataclass(frozen=True, slots=True)
 class Contents:
     data: bytes
-    compression: str | None = None  # to be applied
+    compression: Compression = UNCOMPRESSED  # to be applied
 
     def write(self, path: Path) -> None:
-        with open_packed(path, self.compression) as file:
-            file.write(self.data)
+        with path.open("wb") as file, self.compression.pack(file) as packed:
+            packed.write(self.data)
 
 
 def files_without(spec: Spec, parts: Sequence[Part], ids: Container[str]) -> Iterator[tuple[Path, Contents]]:
@@ -36,4 +35,4 @@ def files_without(spec: Spec, parts: Sequence[Part], ids: Container[str]) -> Ite
 
 def _stored(table: Table, positions: set[int]) -> Contents:
     before = table.path.read_bytes()
-    return Contents(table.without(positions), format_of(before[:16])) if positions else Contents(before)
+    return Contents(table.without(positions), compression_of(before)) if positions else Contents(before)

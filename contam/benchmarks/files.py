@@ -10,7 +10,7 @@ from contam.benchmarks.delimited import read_delimited
 from contam.benchmarks.json_files import read_json
 from contam.benchmarks.spec import Spec
 from contam.benchmarks.table import Table, line_cutter
-from contam.corpus.formats import DAMAGE, format_of, unpack
+from contam.corpus.compression import DAMAGE, compression_of
 from contam.errors import ContamError
 from contam.progress import log
 from contam.user_files import decode, split_lines
@@ -99,7 +99,7 @@ def _contents(path: Path) -> bytes:
     pieces, size = [], 0
     with path.open("rb") as file:
         try:
-            for piece in unpack(file, format_of(file.peek(16))):
+            for piece in compression_of(file.peek(16)).unpack(file):
                 pieces.append(piece)
                 if (size := size + len(piece)) > LARGEST:
                     raise ContamError(f"{path}: a benchmark file may hold up to {LARGEST >> 20} MiB. Split it.")

@@ -8,7 +8,7 @@ import contam
 from contam.cli.options import corpus_options, run_option
 from contam.cli.outcome import finish
 from contam.cli.output import json_option, print_json, print_table, say
-from contam.labels.kinds import KINDS
+from contam.finders.labels.kinds import KINDS
 from contam.wording import in_bytes
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from contam.errors import ContamError
-from contam.overlap.verdicts import INPUT_COVERAGE
+from contam.verdicts import INPUT_COVERAGE
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -9,8 +9,8 @@ import contam
 from contam.cli.options import corpus_options, field_options, run_option
 from contam.cli.outcome import finish
 from contam.cli.output import json_option, print_json, print_table
-from contam.overlap.verdicts import VERDICTS
 from contam.progress import log
+from contam.verdicts import VERDICTS
 
 if TYPE_CHECKING:
     from contam.commands.sweep import Outcome

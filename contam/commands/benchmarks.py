@@ -89,7 +89,7 @@ def preview_benchmark(
     if missing := [name for name in ids if name not in rows]:
         raise ContamError(f"{source}: no item has the id {missing[0]!r}. Its ids look like {items[0].id!r}.")
 
-    from contam.overlap.patterns import make_patterns  # The list of names should not wait for Numba.
+    from contam.finders.overlap.patterns import make_patterns  # The list of names should not wait for Numba.
 
     patterns = make_patterns(items)
     too_short = patterns.too_short.tolist()

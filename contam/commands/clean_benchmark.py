@@ -8,16 +8,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from contam.atomic import building
 from contam.benchmarks.export import Contents, files_without
 from contam.benchmarks.load import check_unchanged, read_benchmark, spec_of
 from contam.errors import ContamError
-from contam.overlap.verdicts import INPUT_COVERAGE, LEAKED, TOO_SHORT
 from contam.progress import log
 from contam.runs.folder import Run
 from contam.runs.summary import Result
 from contam.runs.thresholds import rejudge_items
+from contam.store.atomic import building
 from contam.terminal import inert
+from contam.verdicts import INPUT_COVERAGE, LEAKED, Verdict
 
 LOG = "removed-items.log"
 _REMOVED = ["item", "row", "subset", "verdict", "coverage", "documents"]
@@ -92,9 +92,9 @@ def _export(
     benchmark, parts = read_benchmark(spec)
     check_unchanged(benchmark, result.settings["fingerprint"])
     rows = rejudge_items(run.table(result, "items"), threshold).select(_REMOVED).to_pylist()
-    dropped = (*LEAKED, TOO_SHORT) if drop_too_short else LEAKED
+    dropped = (*LEAKED, Verdict.TOO_SHORT) if drop_too_short else LEAKED
     removed = [Removal(**row) for row in rows if row["verdict"] in dropped]
-    unjudged = 0 if drop_too_short else sum(row["verdict"] == TOO_SHORT for row in rows)
+    unjudged = 0 if drop_too_short else sum(row["verdict"] == Verdict.TOO_SHORT for row in rows)
     return (
         CleanBenchmark(result.name, len(rows), len(rows) - len(removed), unjudged, removed, []),
         dict(files_without(spec, parts, {removal.item for removal in removed})),

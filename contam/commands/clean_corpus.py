@@ -10,7 +10,6 @@ from typing import Unpack
 
 import msgspec
 
-from contam.atomic import building, remove, remove_drafts
 from contam.commands.options import WorkOptions, execution_of
 from contam.corpus.layouts import Layout, Reading
 from contam.corpus.shard import WHOLE, Shard
@@ -20,12 +19,13 @@ from contam.errors import ContamError
 from contam.execution.cleaning import CUT, DROPPED, KEPT, UNREADABLE, CleanJob, CleanTask, Cutter, Removal
 from contam.execution.plan import Group, digest, plan
 from contam.execution.stores import sole_writer
-from contam.execution.tables import read_pieces
 from contam.execution.tasks import Work
-from contam.overlap.verdicts import INPUT_COVERAGE, LEAKED, check_threshold, verdict
 from contam.progress import log
 from contam.runs.folder import Run
 from contam.runs.summary import CorpusRecord, Result
+from contam.store.atomic import building, remove, remove_drafts
+from contam.store.tables import read_pieces
+from contam.verdicts import BY_COVERAGE, INPUT_COVERAGE, LEAKED, check_threshold, judge
 from contam.wording import some
 
 
@@ -106,7 +106,7 @@ def _removals(run: Run, results: list[Result], threshold: float) -> dict[str, li
         folder = run.folder("scan", result.name)  # `Run.pieces` would take a lost file for one with no leaks
         for piece in read_pieces([folder / "matches.parquet"], columns):
             for shard, line, item, *facts in zip(*piece.to_pydict().values(), strict=True):
-                if (judged := verdict(*facts, threshold=threshold)) in LEAKED:  # type: ignore[misc]
+                if (judged := BY_COVERAGE[judge(*facts, threshold=threshold)]) in LEAKED:  # type: ignore[misc]
                     removal = found.setdefault((shard, line), Removal(shard, line, DROPPED))
                     removal.items.append({"benchmark": result.name, "item": item, "verdict": judged})
         for row in (row for piece in read_pieces([folder / "problems.parquet"]) for row in piece.to_pylist()):
@@ -148,8 +148,8 @@ def _check_apart(out: Path, corpus: CorpusRecord) -> None:
 
 def _cutter(results: list[Result]) -> Cutter:
     from contam.benchmarks.load import check_unchanged, reload_benchmark
-    from contam.overlap.cutting import cut
-    from contam.overlap.finder import matcher_of
+    from contam.finders.overlap.cutting import cut
+    from contam.finders.overlap.finder import matcher_of
 
     benchmarks = [reload_benchmark(result.settings["origin"]) for result in results]
     for benchmark, result in zip(benchmarks, results, strict=True):

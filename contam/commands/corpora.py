@@ -10,10 +10,8 @@ import msgspec
 import pyarrow as pa
 
 from contam.arguments import as_list
-from contam.atomic import building, remove
 from contam.commands.options import CorpusOptions, reading_of, sample_of
 from contam.corpus.batch import Batch
-from contam.corpus.finder import Finder
 from contam.corpus.layouts import Reading
 from contam.corpus.problem import PROBLEMS_SHOWN, Problem
 from contam.corpus.reader import check_layout
@@ -22,13 +20,15 @@ from contam.errors import ContamError
 from contam.execution.executors import Execution
 from contam.execution.plan import Group, Sample, digest, plan, stored
 from contam.execution.seals import Unit, damaged_files, read_unit
-from contam.execution.sums import summed
-from contam.execution.tables import read_pieces
 from contam.execution.tasks import ShardTask, Work
 from contam.execution.units import PROBLEMS, SOURCES, FindingJob
+from contam.finders.finder import Finder, find_all, joint_lookup
 from contam.index.manifest import Manifest, is_index, load_manifest
 from contam.progress import log
 from contam.runs.summary import Read
+from contam.store.atomic import building, remove
+from contam.store.sums import summed
+from contam.store.tables import read_pieces
 from contam.wording import some
 
 
@@ -97,10 +97,10 @@ class Corpus:
     def state(self) -> str:
         return digest(sorted(stored(self.listing.shards), key=lambda shard: shard.name))
 
-    def run(self, label: str, finder: Finder, folder: Path, execution: Execution) -> Found | None:
+    def run(self, label: str, finder: Sequence[Finder], folder: Path, execution: Execution) -> Found | None:
         """Do the chunks that `folder` lacks. A slice does its share, and returns None."""
         # Compiled once, here, and not in each worker.
-        list(finder.find([Batch.of(["A few words, so that the kernels are loaded."])]))
+        list(find_all(finder, [Batch.of(["A few words, so that the kernels are loaded."])]))
         if self.index and self.manifest:
             return self._run_parts(label, finder, folder, execution, self.index, self.manifest)
         shards, sample = self.sample.choose(self.listing.shards) if self.sample else (self.listing.shards, None)
@@ -116,13 +116,13 @@ class Corpus:
         return Found(self._read(list(units.values())), units, list(units))
 
     def _run_parts(
-        self, label: str, finder: Finder, folder: Path, execution: Execution, index: Path, manifest: Manifest
+        self, label: str, finder: Sequence[Finder], folder: Path, execution: Execution, index: Path, manifest: Manifest
     ) -> Found | None:
         from contam.index.tasks import ACCOUNTS, PartTask
 
         names = {old.name: new.name for old, new in zip(manifest.shards, self.listing.shards, strict=True)}
         own = [{shard.name: names[shard.name] for shard in group.shards} for group in manifest.groups]
-        lookup = finder.lookup()
+        lookup = joint_lookup(finder)
         tasks = [PartTask(index, part, own[part.group], folder, self.sample, lookup) for part in manifest.parts]
         execution.run(label, FindingJob(finder), execution.pending(tasks))
         if execution.slice:

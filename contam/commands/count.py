@@ -14,10 +14,10 @@ from contam.corpus.batch import pack
 from contam.corpus.problem import Problem
 from contam.corpus.shards import Inputs, first_difference
 from contam.errors import ContamError
-from contam.execution.sums import summed
+from contam.finders.terms.finder import COUNTS, MOST_TERMS, TermFinder
 from contam.progress import log
 from contam.runs.summary import Read
-from contam.terms.finder import COUNTS, MOST_TERMS, TermFinder
+from contam.store.sums import summed
 from contam.text.arrays import Hashes
 from contam.text.tokens import tokenise
 from contam.user_files import decode, split_lines
@@ -78,7 +78,7 @@ def count_terms(
     opened = open_corpus(corpus, options)
     # A cluster's nodes share no temporary folder.
     with TemporaryDirectory(prefix=".contam-count-", dir=Path.cwd() if execution.executor == "ray" else None) as folder:
-        found = opened.run("count", finder, Path(folder), execution)
+        found = opened.run("count", [finder], Path(folder), execution)
         assert found
         table = summed(found.pieces("counts"), COUNTS, ["term", "other", "source"])
         problems = first_problems(found.problems())

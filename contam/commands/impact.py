@@ -15,10 +15,10 @@ from contam.effects.lineup import Lineup
 from contam.effects.scores import Entry, choose, probe_entries, read_entries, score_files
 from contam.effects.statistics import Scores
 from contam.errors import ContamError
-from contam.overlap.verdicts import INPUT_COVERAGE, check_threshold
 from contam.progress import log
 from contam.runs.folder import Run
 from contam.runs.summary import Result
+from contam.verdicts import INPUT_COVERAGE, check_threshold
 from contam.wording import some
 
 

@@ -14,15 +14,15 @@ from contam.commands.sweep import Outcome, run_path, sweep
 from contam.corpus.shards import Inputs
 from contam.errors import ContamError
 from contam.execution.plan import digest
-from contam.execution.sums import summed
-from contam.execution.tables import having
-from contam.labels.finder import LabelFinder
-from contam.labels.kinds import DATASET, EXAMPLE, KINDS, MENTION
-from contam.labels.patterns import Pattern
-from contam.labels.tagsets import TagSet, benchmark_tag_set, class_labels, load_tag_set
+from contam.finders.labels.finder import LabelFinder
+from contam.finders.labels.kinds import DATASET, EXAMPLE, KINDS, MENTION
+from contam.finders.labels.patterns import Pattern
+from contam.finders.labels.tagsets import TagSet, benchmark_tag_set, class_labels, load_tag_set
 from contam.runs.folder import Tables
 from contam.runs.schemas import SCHEMAS
 from contam.shipped import shipped
+from contam.store.sums import summed
+from contam.store.tables import having
 
 _SOURCES_KEPT, _WORDS_KEPT = 20, 20  # in the totals; the tables have all
 _COUNTS = (*KINDS, "annotated_tokens")
@@ -61,7 +61,7 @@ def find_labels(
             wanted[tag_set.name] = {"arguments": arguments, "fingerprint": fingerprint, "patterns": own}
     return sweep(
         *("labels", corpus, run_path(out, corpus), options, wanted),
-        make_finder=lambda names: LabelFinder([tag_sets[name] for name in names], SCHEMAS, compiled),
+        make_finder=lambda names: [LabelFinder([tag_sets[name] for name in names], compiled)],
         conclude=lambda name, _, found: _conclude(name, wanted[name]["patterns"], found),
         empty=("labels", "label_tags", "label_sources", *["label_patterns"] * bool(compiled)),
     )

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from contam.atomic import building
 from contam.errors import ContamError
 from contam.models.settings import Model
 from contam.probes.data import Data, name_of, text_of
@@ -14,6 +13,7 @@ from contam.probes.job import Job
 from contam.probes.prompting import Example, Prompter
 from contam.probes.results import Findings, Table
 from contam.probes.tasks import load_task
+from contam.store.atomic import building
 
 TEMPLATE = 'The sentence "{input}" means {answer}.'
 _COMPARED = 20  # texts whose nearest neighbours are listed

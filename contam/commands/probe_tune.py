@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from contam.atomic import building
 from contam.errors import ContamError, needs_extra
 from contam.execution.stores import write_json
 from contam.models.settings import Model, Tuning
@@ -21,6 +20,7 @@ from contam.probes.results import Chart, Findings, Point, Table, by_item
 from contam.probes.statistics import ERROR_RATE, p_above_zero, standard_error
 from contam.probes.tasks import load_task
 from contam.probes.tuned import FORMAT, RECORD, Tuned, check_free
+from contam.store.atomic import building
 
 
 @dataclass(frozen=True, kw_only=True)

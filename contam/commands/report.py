@@ -6,14 +6,14 @@ from pathlib import Path
 
 import msgspec
 
-from contam.atomic import building
 from contam.errors import ContamError
-from contam.overlap.verdicts import INPUT_COVERAGE, check_threshold
 from contam.report import latex, markdown, pages, spreadsheet
 from contam.report.evidence import label_evidence, match_evidence
 from contam.report.gather import gaps_of, gather
 from contam.report.target import check_target
 from contam.runs.folder import Run
+from contam.store.atomic import building
+from contam.verdicts import INPUT_COVERAGE, check_threshold
 
 _FORMATS = ("html", "md", "json", "csv", "tex")
 

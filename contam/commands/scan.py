@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 import pyarrow as pa
 
+from contam import verdicts
 from contam.arguments import as_list
 from contam.benchmarks.item import Benchmark
 from contam.benchmarks.load import load_benchmarks
@@ -14,9 +15,8 @@ from contam.commands.options import CorpusOptions
 from contam.commands.sweep import Outcome, run_path, sweep
 from contam.corpus.shards import Inputs
 from contam.errors import ContamError
-from contam.overlap import verdicts
-from contam.overlap.finder import ItemFinder
-from contam.overlap.tally import MATCH_COLUMNS, Tally
+from contam.finders.overlap.finder import ItemFinder
+from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
 from contam.progress import log
 from contam.runs.folder import Run, Tables
 from contam.runs.schemas import SCHEMAS
@@ -62,17 +62,17 @@ def scan(
     return sweep(
         *("scan", corpus, path, options, wanted),
         make_finder=lambda names: _finder([loaded[name] for name in names], any(ruled[name] for name in names)),
-        conclude=lambda name, finder, found: _conclude(loaded[name], finder, found, ruled[name]),
+        conclude=lambda name, finder, found: _conclude(loaded[name], finder[0], found, ruled[name]),
         empty=("matches", "contexts", "items", *["rule_hits"] * any(ruled.values())),
     )
 
 
-def _finder(benchmarks: list[Benchmark], rules: bool) -> ItemFinder:
+def _finder(benchmarks: list[Benchmark], rules: bool) -> list[Any]:
     if not rules:
-        return ItemFinder(benchmarks, SCHEMAS)
-    from contam.overlap.rules_finder import ItemAndRuleFinder
+        return [ItemFinder(benchmarks)]
+    from contam.finders.rules.finder import RuleFinder
 
-    return ItemAndRuleFinder(benchmarks, SCHEMAS)
+    return [ItemFinder(benchmarks), RuleFinder(benchmarks)]
 
 
 def _conclude(benchmark: Benchmark, finder: ItemFinder, found: Found, rules: bool) -> tuple[dict[str, Any], Tables]:
@@ -83,13 +83,13 @@ def _conclude(benchmark: Benchmark, finder: ItemFinder, found: Found, rules: boo
     columns = {"benchmark": [name] * len(items), "item": [item.id for item in items], **tally.columns()}
     columns |= {key: [getattr(item, key) for item in items] for key in ("row", "subset", "input", "choices", "answers")}
     if rules:
-        from contam.overlap.rules import rule_columns
+        from contam.finders.rules.published import rule_columns
 
         columns |= rule_columns(items, found.pieces("rule_hits", name))
     schema = SCHEMAS["items"]
     table = pa.table([columns.get(field.name, pa.nulls(len(items), field.type)) for field in schema], schema=schema)
     counts = Counter(columns["verdict"])
-    judged = len(items) - counts[verdicts.TOO_SHORT]
+    judged = len(items) - counts[verdicts.Verdict.TOO_SHORT]
     if not judged:
         log.warning(f"{name}: every item is too short to judge. See what is searched with contam benchmarks.")
     totals = {

@@ -1,7 +1,7 @@
 """Search a corpus on behalf of a run: skip what the run already holds, find the rest, and store it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,23 +11,23 @@ import pyarrow as pa
 
 from contam import __version__
 from contam.arguments import as_list
-from contam.atomic import remove
 from contam.commands.corpora import Corpus, Estimate, Found, estimate, first_problems, open_corpus
 from contam.commands.options import CorpusOptions, default_out, execution_of
-from contam.corpus.finder import Finder
 from contam.corpus.problem import Problem
 from contam.corpus.shards import Inputs
 from contam.corpus.storage import describe, is_remote, without_credentials
 from contam.errors import ContamError
 from contam.execution.plan import digest
+from contam.finders.finder import Finder
 from contam.index.manifest import is_index
 from contam.progress import log
 from contam.runs.folder import Run, Tables
 from contam.runs.schemas import SCHEMAS
 from contam.runs.summary import CorpusRecord, Result, ShardRecord
+from contam.store.atomic import remove
 from contam.text.rules import TOKENISER
 
-F = TypeVar("F", bound=Finder)
+F = TypeVar("F", bound=Sequence[Finder])
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contam.corpus.layouts import Turns
+from contam.store.rows import Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,10 @@ class Batch:
         """Return the different sources, and the place among them of each document's."""
         codes = {source: code for code, source in enumerate(dict.fromkeys(self.sources))}
         return list(codes), np.fromiter(map(codes.__getitem__, self.sources), np.int64, len(self))
+
+    def place(self, document: int) -> Row:
+        """Return the columns by which a row names a document."""
+        return {"shard": self.shard, "line": self.lines.item(document), "source": self.sources[document]}
 
     def text(self, document: int) -> str:
         return self.data[self.offsets[document] : self.offsets[document + 1]].decode()

@@ -11,10 +11,10 @@ import pyarrow as pa
 from contam.effects import statistics
 from contam.effects.frequencies import ByFrequency
 from contam.effects.statistics import Difference, FourSubsets, Group, Mask, Scores, Sweep
-from contam.overlap.verdicts import LEAKED, TOO_SHORT, VERDICTS
 from contam.runs.folder import Run
 from contam.runs.summary import Result
 from contam.runs.thresholds import rejudge_items
+from contam.verdicts import LEAKED, VERDICTS, Verdict
 
 _THRESHOLDS = [tenths / 10 for tenths in range(3, 11)]
 
@@ -47,7 +47,7 @@ def measure(scan: Result, items: pa.Table, scores: Scores, model: str, metric: s
     items, scores = items.filter(scored), scores[scored]
     verdicts = _verdicts(items, threshold)
     # An item that could not have matched is never counted as clean.
-    judged, leaked = verdicts != TOO_SHORT, _leaked(items, threshold)
+    judged, leaked = verdicts != Verdict.TOO_SHORT, _leaked(items, threshold)
     difference = statistics.difference(scores[leaked], scores[judged & ~leaked])
     return Impact(
         scan.name,

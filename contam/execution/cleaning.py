@@ -12,7 +12,6 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from contam.atomic import building
 from contam.corpus.blocks import Block
 from contam.corpus.layouts import Layout
 from contam.corpus.reader import is_blank, kept_rows, parse_line
@@ -22,6 +21,7 @@ from contam.errors import ContamError
 from contam.execution.seals import Unit, seal
 from contam.execution.tasks import ShardTask, Stream
 from contam.progress import Advance
+from contam.store.atomic import building
 
 Spans = list[tuple[int, int]]
 Cutter = Callable[[str], tuple[str, Spans] | None]

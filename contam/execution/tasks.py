@@ -10,7 +10,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from contam.atomic import building
 from contam.corpus.batch import Batch
 from contam.corpus.blocks import Block, Columns, read_blocks
 from contam.corpus.layouts import Reading
@@ -23,6 +22,7 @@ from contam.execution.plan import TYPICAL_RATIO, Group, Sample, digest
 from contam.execution.seals import Unit, read_unit, seal
 from contam.execution.units import Job, write_unit
 from contam.progress import Advance
+from contam.store.atomic import building
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 
 from contam.corpus.batch import Batch
-from contam.corpus.finder import Finder
 from contam.corpus.problem import Problem
 from contam.execution.seals import Unit
-from contam.execution.tables import TableWriter, write_table
+from contam.finders.finder import Finder, find_all
+from contam.store.tables import TableWriter, write_table
 
 SOURCES = pa.schema({"shard": pa.string(), "source": pa.string(), "documents": pa.int64(), "bytes": pa.int64()})
 PROBLEMS = pa.schema({"shard": pa.string(), "line": pa.int64(), "cause": pa.string(), "to_end": pa.bool_()})
@@ -31,14 +31,14 @@ class Job(Protocol):
 class FindingJob:
     """Write each of a finder's tables that has rows."""
 
-    finder: Finder
+    finders: Sequence[Finder]
 
     def write(self, batches: Iterator[Batch], folder: Path) -> None:
         with ExitStack() as stack:
             writers: dict[str, TableWriter] = {}
-            for table, rows in self.finder.find(batches):
+            for table, rows in find_all(self.finders, batches):
                 if table not in writers:
-                    schema = self.finder.schemas[table]
+                    schema = next(finder.tables[table] for finder in self.finders if table in finder.tables)
                     writer = TableWriter(folder / f"{table}.parquet", schema, owned=schema[0].type == pa.string())
                     writers[table] = stack.enter_context(closing(writer))
                 writers[table].add(rows)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from contam import __version__
 from contam.arguments import as_list
-from contam.atomic import building, remove, remove_drafts
 from contam.corpus.layouts import Reading
 from contam.corpus.reader import check_layout
 from contam.corpus.shard import Shard
@@ -24,6 +23,7 @@ from contam.index.catalog import write_catalog
 from contam.index.manifest import FORMAT, Manifest, Part, is_index, load_manifest
 from contam.index.parts import PartJob, share_one_arena
 from contam.progress import log
+from contam.store.atomic import building, remove, remove_drafts
 from contam.text.rules import TOKENISER
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import duckdb
 
-from contam.atomic import building
 from contam.errors import ContamError
 from contam.execution.resources import usable_cores, usable_memory
 from contam.index.manifest import Manifest
+from contam.store.atomic import building
 
 _EMPTY = {
     "sources": "shard VARCHAR, source VARCHAR, documents BIGINT, bytes BIGINT",

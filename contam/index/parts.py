@@ -10,9 +10,9 @@ from pathlib import Path
 import tantivy
 
 from contam.corpus.batch import Batch
+from contam.finders.labels.lexer import upper_runs
 from contam.index.postings import SCHEMA, Postings
 from contam.index.texts import TextWriter
-from contam.labels.lexer import upper_runs
 from contam.text.tokens import fold_texts
 
 _M_ARENA_MAX = -8

@@ -10,7 +10,7 @@ import tantivy
 from tantivy import Occur, Query
 
 if TYPE_CHECKING:
-    from contam.corpus.finder import Lookup
+    from contam.finders.finder import Lookup
 
 LONGEST_TOKEN = 16_000  # characters; Tantivy drops a token of more than 65,530 bytes
 _BUCKETS = 60_000  # an aggregation fails beyond 65,000
@@ -34,15 +34,15 @@ def term(field: str, value: str) -> Query:
     return Query.term_query(SCHEMA, field, value, "basic")
 
 
-def any_of(queries: Sequence[Query], least: int = 1) -> Query:
-    return Query.boolean_query([(Occur.Should, query) for query in queries], least)
+def any_of(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries], 1)
 
 
 def candidates(lookup: "Lookup") -> Query | None:
     """Return the query for a lookup, or None if Tantivy could miss one of its documents."""
     if any(len(word) > LONGEST_TOKEN for words in lookup.phrases for word in words):
         return None
-    tags = [any_of([term("tags", tag) for tag in lookup.tags], lookup.least)] if lookup.tags else []
+    tags = [any_of([term("tags", tag) for tag in lookup.tags])] if lookup.tags else []
     return any_of([*map(phrase, lookup.phrases), *tags])
 
 

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import msgspec
 
-from contam.atomic import building
 from contam.corpus.batch import Batch
-from contam.corpus.finder import Lookup
 from contam.corpus.problem import Problem
 from contam.execution.plan import Sample, digest
 from contam.execution.seals import damaged_files, read_unit, seal
 from contam.execution.units import Job, write_unit
+from contam.finders.finder import Lookup
 from contam.index.manifest import Part
 from contam.index.postings import Postings, candidates
 from contam.index.reader import DamagedPartError, using
 from contam.index.texts import read_texts
 from contam.progress import Advance
+from contam.store.atomic import building
 
 ACCOUNTS = ("sources.parquet", "problems.parquet")  # of what a part holds; a run takes them over
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from contam.corpus.batch import Batch
 from contam.corpus.reader import kept_rows, string_buffers
-from contam.execution.tables import TableWriter
+from contam.store.tables import TableWriter
 
 _PLACE = {"shard": pa.string(), "line": pa.int64(), "source": pa.string()}
 DOCUMENTS = pa.schema({**_PLACE, "bytes": pa.int64()})

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.atomic import building
+from contam.store.atomic import building
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 import msgspec
 import pyarrow as pa
 
-from contam.atomic import remove
 from contam.benchmarks.item import Benchmark
 from contam.benchmarks.load import reload_benchmark
 from contam.errors import ContamError, needs_extra
@@ -19,6 +18,7 @@ from contam.probes.results import Findings
 from contam.runs.folder import Run
 from contam.runs.schemas import SCHEMAS
 from contam.runs.summary import Result
+from contam.store.atomic import remove
 
 if TYPE_CHECKING:
     from contam.models.engine import Engine

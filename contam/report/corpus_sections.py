@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from contam.labels.kinds import KINDS, MENTION
-from contam.overlap.verdicts import INPUT_COVERAGE, LEAKED, NOT_FOUND, PARTIAL, TOO_SHORT, VERDICTS
+from contam.finders.labels.kinds import KINDS, MENTION
 from contam.report.blocks import NAMES, NOTHING, Cell, Section, Table, percent, row, stack
 from contam.report.findings import MATCHED, BenchmarkFindings, Findings, TaskFindings
+from contam.verdicts import INPUT_COVERAGE, LEAKED, VERDICTS, Verdict
 from contam.wording import clip, in_bytes, plural, some
 
 _MOST_SOURCES, _MOST_SUBSETS, _MOST_TAGS, _MOST_IDS = 24, 200, 20, 8
@@ -44,7 +44,7 @@ def text_read(findings: Sequence[Findings]) -> str:
 
 
 def name_of(verdict: str, complete: bool) -> str:
-    return "Not in what was read" if verdict == NOT_FOUND and not complete else NAMES[verdict]
+    return "Not in what was read" if verdict == Verdict.NOT_FOUND and not complete else NAMES[verdict]
 
 
 def source_table(found: Findings, title: str = "") -> Table:
@@ -121,7 +121,7 @@ def _rules(found: BenchmarkFindings) -> Iterator[Table | str]:
     if not found.rules:
         yield "To see the published rules (13-gram, 8-gram coverage, GPT-4) beside this one, scan with --rules."
         return
-    own = (f"contam: {100 * found.threshold:g}% coverage", found.leaked, found.leaked, found.counts[TOO_SHORT])
+    own = (f"contam: {100 * found.threshold:g}% coverage", found.leaked, found.leaked, found.counts[Verdict.TOO_SHORT])
     rules = [own, *((rule.name, rule.flagged, rule.also_ours, rule.too_short) for rule in found.rules)]
     longest = max(rule[1] for rule in rules)
     rows = [row(name, stack({"plain": flagged}, longest), *rest) for name, flagged, *rest in rules]
@@ -137,7 +137,7 @@ def _asides(found: BenchmarkFindings) -> Iterator[str]:
         yield f"Only over several documents together, {plural(found.pieced, 'more item')} would reach the threshold."
     if found.passages is not None:
         yield f"The reading passage of {plural(found.passages, 'item')} was found. A passage alone is not a leak."
-    if short := found.ids[TOO_SHORT]:
+    if short := found.ids[Verdict.TOO_SHORT]:
         listed = some((clip(item, 80) for item in short), _MOST_IDS)
         yield f"Too short to judge: {'item' if len(short) == 1 else 'items'} {listed}."
 
@@ -161,7 +161,9 @@ def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], c
 
 
 def _subsets(found: BenchmarkFindings) -> Table:
-    ranked = sorted(found.subsets.items(), key=lambda pair: (-leaked_share(pair[1]), -pair[1][PARTIAL], pair[0]))
+    ranked = sorted(
+        found.subsets.items(), key=lambda pair: (-leaked_share(pair[1]), -pair[1][Verdict.PARTIAL], pair[0])
+    )
     rest = len(ranked) - _MOST_SUBSETS
     note = f"Left out: {plural(rest, 'subset')} with no larger share." if rest > 0 else ""
     groups = [(Cell(clip(name) or NOTHING), counts) for name, counts in ranked[:_MOST_SUBSETS]]

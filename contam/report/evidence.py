@@ -10,13 +10,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from contam.labels.kinds import KINDS
-from contam.overlap.verdicts import INPUT_COVERAGE
+from contam.finders.labels.kinds import KINDS
 from contam.report.blocks import Card, Evidence, Passage, percent, spell
 from contam.report.findings import MATCHED, judged_matches
 from contam.report.survey import survey, take
 from contam.runs.folder import Run
 from contam.runs.summary import Result
+from contam.verdicts import INPUT_COVERAGE
 from contam.wording import clip, plural
 
 _LONGEST, _LEAD_IN = 2400, 200  # characters of one passage, and of those the ones before its first mark

@@ -8,16 +8,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from contam.execution.sums import sum_by
-from contam.labels.kinds import KINDS
-from contam.overlap.verdicts import LEAKED, NOT_FOUND, PARTIAL, VERDICTS
+from contam.finders.labels.kinds import KINDS
 from contam.report.sources import Sources, by_source
 from contam.report.survey import survey
 from contam.runs.folder import Run
 from contam.runs.summary import Read, Result
 from contam.runs.thresholds import rejudge_items, rejudge_matches
+from contam.store.sums import sum_by
+from contam.verdicts import LEAKED, VERDICTS, Verdict
 
-MATCHED = (*LEAKED, PARTIAL)
+MATCHED = (*LEAKED, Verdict.PARTIAL)
 _PALM_SHARE, _LLAMA_SHARES = 0.7, (0.2, 0.8)
 _MOST_TEMPLATES, _MOST_PROBLEMS = 10, 20
 
@@ -100,7 +100,7 @@ def benchmark_findings(run: Run, scan: Result, threshold: float) -> tuple[Benchm
         sources=by_source(run, scan, found, MATCHED),
         threshold=threshold,
         items=len(items),
-        ids={verdict: ids[verdict] for verdict in VERDICTS if verdict != NOT_FOUND},
+        ids={verdict: ids[verdict] for verdict in VERDICTS if verdict != Verdict.NOT_FOUND},
         spread=spread,
         pieced=pieced,
         passages=pc.sum(items["context_found"]).as_py(),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from contam.effects.frequencies import ByFrequency
 from contam.effects.impact import Impact
 from contam.effects.statistics import EVIDENCE, INCONCLUSIVE, LEAST_FOR_INTERVAL, Difference
-from contam.overlap.verdicts import INPUT, NOT_FOUND, PARTIAL, TOO_SHORT, WITH_ANSWER
 from contam.report.blocks import NOTHING, Cell, Table, percent, row, spell, stack
+from contam.verdicts import Verdict
 from contam.wording import plural
 
 
@@ -99,12 +99,12 @@ def _groups(impact: Impact, scale: _Scale) -> Table:
     groups = [
         ("All", impact.all, "plain"),
         ("Contaminated", impact.contaminated, "plain"),
-        ("· with answer", of[WITH_ANSWER], WITH_ANSWER),
-        ("· without answer", of[INPUT], INPUT),
+        ("· with answer", of[Verdict.WITH_ANSWER], Verdict.WITH_ANSWER),
+        ("· without answer", of[Verdict.INPUT], Verdict.INPUT),
         ("Clean" if impact.complete else "Others (scan incomplete)", impact.clean, "plain"),
-        ("· found in part", of[PARTIAL], PARTIAL),
-        ("· not found", of[NOT_FOUND], NOT_FOUND),
-        ("Too short to judge", of[TOO_SHORT], TOO_SHORT),
+        ("· found in part", of[Verdict.PARTIAL], Verdict.PARTIAL),
+        ("· not found", of[Verdict.NOT_FOUND], Verdict.NOT_FOUND),
+        ("Too short to judge", of[Verdict.TOO_SHORT], Verdict.TOO_SHORT),
     ]
     rows = [row(name, scale.bar(g.score, tone), g.items) for name, g, tone in groups if g.items or tone == "plain"]
     note = f"The interval is {impact.difference.method}'s. A difference shows no cause: leaked items may be easier."

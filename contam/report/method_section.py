@@ -5,12 +5,12 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from contam.overlap.verdicts import LEAST_WORDS, PARTIAL_COVERAGE, PARTIAL_WORDS, SHORT_WORDS
 from contam.report.blocks import Section, Table, row
 from contam.report.findings import BenchmarkFindings, Findings
 from contam.report.gather import Contents
 from contam.report.probe_sections import Probe, probe_title
 from contam.shipped import shipped
+from contam.verdicts import LEAST_WORDS, PARTIAL_COVERAGE, PARTIAL_WORDS, SHORT_WORDS
 from contam.wording import clip, in_bytes, plural
 
 _MOST_SHARDS, _LONGEST = 100, 2000

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from contam.labels.kinds import KINDS
-from contam.overlap.verdicts import LEAKED, VERDICTS
+from contam.finders.labels.kinds import KINDS
 from contam.report.blocks import NAMES, Cell, Page, Section, Table, percent, row, stack
 from contam.report.corpus_sections import (
     benchmark_sections,
@@ -25,6 +24,7 @@ from contam.report.method_section import method_section, problem_section
 from contam.report.probe_sections import CAUTION, Probe, probe_charts, probe_section, probe_title, scores_by_verdict
 from contam.runs.folder import Run
 from contam.runs.schemas import SCHEMAS
+from contam.verdicts import LEAKED, VERDICTS
 from contam.wording import clip, plural
 
 OVERVIEW = "index.html"

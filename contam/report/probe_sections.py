@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from contam.overlap.verdicts import VERDICTS
 from contam.report.blocks import NAMES, Cell, Section, Table, row, spell
+from contam.verdicts import VERDICTS
 from contam.wording import clip
 
 Probe = Mapping[str, Any]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from contam.execution.sums import sum_by
 from contam.runs.folder import Run
 from contam.runs.summary import Result
+from contam.store.sums import sum_by
 
 _MOST_LISTED = 1000  # there may be a million web domains
 

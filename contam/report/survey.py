@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from contam.execution.sums import codes, summed
+from contam.store.sums import codes, summed
 
 MOST_CHOSEN = 2000
 

@@ -15,14 +15,14 @@ import pyarrow.parquet as pq
 
 from contam import __version__
 from contam.arguments import as_list
-from contam.atomic import building, remove, remove_drafts
 from contam.corpus.shards import first_difference
 from contam.errors import ContamError
 from contam.execution.stores import load_versioned, sole_writer, write_json
-from contam.execution.tables import read_pieces, reading, write_table
 from contam.index.manifest import is_index, load_manifest
 from contam.runs.schemas import SCHEMAS
 from contam.runs.summary import FORMAT, CorpusRecord, Result, Summary
+from contam.store.atomic import building, remove, remove_drafts
+from contam.store.tables import read_pieces, reading, write_table
 
 Tables = Mapping[str, "pa.Table | Iterable[pa.Table]"]
 

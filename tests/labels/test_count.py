@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from contam import build_index, count_terms
 from contam.corpus.batch import Batch, pack
-from contam.terms.finder import TermFinder
+from contam.finders.finder import find_all
+from contam.finders.terms.finder import TermFinder
 from contam.text.tokens import tokenise
 
 DOCUMENTS = [
@@ -92,7 +93,7 @@ def test_counts_agree_with_a_plain_reference(terms, documents, window):
     hashes = [tokenise(*pack([" ".join(term)])).hashes for term in terms]
     texts = [" ".join(words) for words in documents]
 
-    ((_, table),) = TermFinder(hashes, terms, window).find([Batch.of(texts[:1]), Batch.of(texts[1:])])
+    ((_, table),) = find_all([TermFinder(hashes, terms, window)], [Batch.of(texts[:1]), Batch.of(texts[1:])])
 
     found = {(row["term"], row["other"]): (row["documents"], row["occurrences"]) for row in table.to_pylist()}
     assert found == {key: (holding[key], occurrences[key]) for key in occurrences}

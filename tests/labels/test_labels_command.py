@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contam.corpus.batch import Batch
-from contam.labels.patterns import Pattern
-from contam.labels.reader import AnnotationReader
-from contam.labels.tagsets import load_tag_set
+from contam.finders.labels.patterns import Pattern
+from contam.finders.labels.reader import AnnotationReader
+from contam.finders.labels.tagsets import load_tag_set
 
 DOCUMENTS = [
     ("Code", "the\tDET\nold\tADJ\ngrey\tADJ\nferry\tNOUN\nleaves\tVERB\n\nthe\tDET\n\nquay\tNOUN\nrests\tVERB\n"),

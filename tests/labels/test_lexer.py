@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contam.corpus.batch import Batch
-from contam.labels.lexer import Lexicon, padded, upper_runs
+from contam.finders.labels.lexer import Lexicon, padded, upper_runs
 
 TAGS = ["NN", "NOUN", "B-PER", "WORK_OF_ART", "PRP", "PRP$", "amod", "名詞"]
 PARTS = [*TAGS, "_", "_", " ", "-", "\\", "\\t", "n", "dog", "7", "É", "“", "X", "ABCDEFGHIJKLMNO", " " * 57]

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from contam.corpus.batch import Batch
-from contam.labels.finder import LabelFinder
-from contam.labels.tagsets import class_labels, load_tag_set
-from contam.runs.schemas import SCHEMAS
+from contam.finders.finder import find_all
+from contam.finders.labels.finder import LabelFinder
+from contam.finders.labels.tagsets import class_labels, load_tag_set
 from contam.shipped import shipped
 
-BUILT_IN = LabelFinder([load_tag_set(name) for name in shipped("labels")], SCHEMAS)
-INFERENCE = LabelFinder([class_labels(["entailment", "neutral", "contradiction"])], SCHEMAS)
+BUILT_IN = LabelFinder([load_tag_set(name) for name in shipped("labels")])
+INFERENCE = LabelFinder([class_labels(["entailment", "neutral", "contradiction"])])
 
 
 def cases(name):
@@ -26,7 +26,7 @@ ANNOTATED, UNANNOTATED = cases("annotated.txt"), cases("unannotated.txt")
 
 
 def rows(*texts, finder=BUILT_IN):
-    return [row for table, found in finder.find([Batch.of(texts)]) if table == "labels" for row in found]
+    return [row for table, found in find_all([finder], [Batch.of(texts)]) if table == "labels" for row in found]
 
 
 @pytest.mark.parametrize(("task", "notation", "text"), ANNOTATED, ids=[f"{task} {name}" for task, name, _ in ANNOTATED])

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.corpus.batch import Batch
-from contam.overlap.rules_finder import RuleTable
-from contam.runs.schemas import SCHEMAS
+from contam.finders.rules.finder import RuleTable
 
 POTS = "How many lobster pots did the twins haul up before the storm broke over the bay and the light went?"
 BEES = "Who keeps the bees behind Oban mill?"
@@ -25,7 +24,7 @@ WORDS = {
 def hits(rule, inputs, documents):
     """Return the numbers of the grams found, by item and line."""
     benchmark = Benchmark("quiz", tuple(Item(str(row), row, text) for row, text in enumerate(inputs)), "", {})
-    rows = RuleTable(rule, [benchmark], SCHEMAS["rule_hits"]).rows(Batch.of(documents)).to_pylist()
+    rows = RuleTable(rule, [benchmark]).rows(Batch.of(documents)).to_pylist()
     return {
         (int(row["item"]), row["line"]): [n for run in zip(*[iter(row["grams"])] * 2, strict=True) for n in range(*run)]
         for row in rows
@@ -132,6 +131,6 @@ def test_the_default_scan_does_not_even_import_the_rules(jsonl, tmp_path):
 
     modules = subprocess.check_output([sys.executable, "-c", code, path, path, tmp_path / "run"], text=True)
 
-    assert "contam.overlap.finder" in modules
-    assert "contam.overlap.rules" not in modules
+    assert "contam.finders.overlap.finder" in modules
+    assert "contam.finders.rules.published" not in modules
     assert not json.loads((tmp_path / "run/summary.json").read_text())["results"][0]["settings"]["rules"]

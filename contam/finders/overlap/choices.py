@@ -1,0 +1,91 @@
+"""Find an item's choices in a text, and what a key would call the right one."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from contam.finders.overlap.cues import CLOSE, is_ticked
+from contam.finders.overlap.page import Page, Span, places
+
+BETWEEN = 6  # tokens of labels or field names between two choices of a list
+Found = dict[int, Span]  # by the choice's number
+
+
+def find_choices(page: Page, choices: Sequence[list[bytes]], low: int, high: int) -> Found:
+    """Return where choices stand, no two in one place."""
+    low = max(low, page.low)
+    words = page.words(low, high)
+    found = _in_order(words, choices)
+    if not found:
+        # The longest first, because one choice may be part of another.
+        for number, choice in sorted(enumerate(choices), key=lambda pair: -len(pair[1])):
+            if (at := next(places(words, choice), None)) is not None:
+                words[at : at + len(choice)] = [b""] * len(choice)
+                found[number] = at, at + len(choice)
+    return {number: (low + first, low + last) for number, (first, last) in found.items()}
+
+
+def _in_order(words: list[bytes], choices: Sequence[list[bytes]]) -> Found:
+    """Find all the choices in the item's own order, each after its number if it has one: a choice may look like one."""
+    for numbered in True, False:
+        sought = [[str(n).encode(), *choice] if numbered else choice for n, choice in enumerate(choices, 1)]
+        for at in places(words, sought[0]):
+            found = {}
+            for number, choice in enumerate(sought):
+                skipped = next(places(words[at : at + BETWEEN + len(choice)], choice), None)
+                if skipped is None:
+                    break
+                found[number] = at + skipped + numbered, (at := at + skipped + len(choice))
+            else:
+                # A key may spell out the first choice just before the list.
+                first = (
+                    max(places(words[: found[1][0]], choices[0])) if len(found) > 1 and not numbered else found[0][0]
+                )
+                return found | {0: (first, first + len(choices[0]))}
+    return {}
+
+
+def listed(found: Found) -> Found:
+    """Keep the choices that stand next to another."""
+    order = sorted(found, key=found.__getitem__)
+    pairs = [pair for pair in pairwise(order) if found[pair[1]][0] - found[pair[0]][1] <= BETWEEN]
+    return {number: found[number] for pair in pairs for number in pair}
+
+
+def keys_for(page: Page, right: int, found: Found, choices: int) -> list[bytes]:
+    """Return what a key would call the right choice: its label, and then any other name for it."""
+    if labels := labels_of(page, found):
+        return [labels[right]] if right in labels else []  # the document's own: it may have shuffled the choices
+    if len(found) == choices:
+        right = sorted(found, key=found.__getitem__).index(right)
+    return [bytes([ord("a") + right % 26]), *([str(right).encode()] if found else [])]
+
+
+def labels_of(page: Page, found: Found) -> dict[int, bytes]:
+    """Return the letter or digit that the text gives each choice, before it or in a field after it, if it does."""
+    before = {n: page.words(first - 1, first) for n, (first, _) in found.items() if not page.breaks(first)}
+    after = {
+        n: page.words(last + 1, last + 2) for n, (_, last) in found.items() if page.words(last, last + 1) == [b"label"]
+    }
+    is_apart = all(one[1] < next_one[0] for one, next_one in pairwise(sorted(found.values())))
+    for words in before, after:
+        labels = {number: word[0] for number, word in words.items() if word and len(word[0]) == 1}
+        if is_apart and len(set(labels.values())) == len(found) > 1:
+            return labels
+    return {}
+
+
+def singled_out(page: Page, found: Found) -> int | None:
+    """Return the one choice of a list that is ticked, or said again on its own just before or after the list."""
+    first, last = min(found.values())[0], max(found.values())[1]
+
+    def stands_out(place: Span) -> bool:
+        choice = page.words(*place)
+        reach = len(choice) + CLOSE // 2
+        again = [*page.find(choice, last, last + reach), *page.find(choice, first - reach, first)]
+        is_label = len(choice) == 1 and len(choice[0]) == 1
+        return is_ticked(page, *place) or (
+            not is_label and any(page.breaks(at) and page.breaks(at + len(choice)) for at in again)
+        )
+
+    marked = [number for number, place in found.items() if stands_out(place)]
+    return marked[0] if len(marked) == 1 else None

@@ -1,0 +1,1 @@
+"""The published contamination rules, beside contam's own."""

@@ -1,0 +1,88 @@
+"""The published rules, as a function from documents to rows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from contam.benchmarks.item import Benchmark
+from contam.corpus.batch import Batch
+from contam.finders.finder import Found
+from contam.finders.rules.kernels import fill_bloom, find_grams
+from contam.finders.rules.published import RULES, grams_of
+from contam.finders.rules.tables import RULE_HITS, TABLES
+
+# Of a benchmark's uses of one gram, only so many give rows: a shared instruction would give items × documents.
+_LISTED = 16
+_BLOOM_GRAMS = 2  # to each 64-bit word
+_LEAST_BLOOM = 1 << 14
+
+
+class RuleFinder:
+    tables = TABLES
+
+    def __init__(self, benchmarks: Sequence[Benchmark]) -> None:
+        self._rules = [RuleTable(name, benchmarks) for name in RULES]
+
+    def lookup(self) -> None:
+        """An index holds other tokens than the rules do, so it can rule out no document."""
+
+    def find(self, batch: Batch) -> Iterator[Found]:
+        hits = pa.concat_tables(rule.rows(batch) for rule in self._rules)
+        if len(hits):
+            yield "rule_hits", hits.sort_by("line")  # an order that does not depend on where batches end
+
+    def flush(self) -> Iterable[Found]:
+        return ()
+
+
+class RuleTable:
+    """The grams that one rule takes from all benchmarks."""
+
+    def __init__(self, name: str, benchmarks: Sequence[Benchmark]) -> None:
+        rule = RULES[name]
+        self._name, self._characters, self._words = name, rule.characters(), rule.words
+        self._benchmarks = pa.array([benchmark.name for benchmark in benchmarks for _ in benchmark.items], pa.string())
+        self._ids = pa.array([item.id for benchmark in benchmarks for item in benchmark.items], pa.string())
+        hashes, places, endings, bounds = [], [], [], [np.zeros(1, np.int64)]
+        for benchmark in benchmarks:
+            grams = grams_of(rule, benchmark.items)
+            order = np.argsort(grams.hashes, kind="stable").astype(np.int32)
+            ordered, listed = grams.hashes[order], np.ones(len(order), np.bool_)
+            listed[_LISTED:] = ordered[_LISTED:] != ordered[:-_LISTED]
+            hashes.append(ordered[listed])
+            places.append(order[listed] + int(bounds[-1][-1]))
+            endings.append(grams.endings)
+            bounds.append(grams.bounds[1:] + bounds[-1][-1])
+        known, ends = np.concatenate(hashes), np.concatenate(endings)
+        merged = np.argsort(known, kind="stable")
+        self._known, self._places, self._bounds = known[merged], np.concatenate(places)[merged], np.concatenate(bounds)
+        self._lengths = np.arange(rule.least if len(ends) else rule.length, rule.length + 1)
+        self._bloom = np.zeros(len(known) // _BLOOM_GRAMS + _LEAST_BLOOM, np.uint64)
+        for values in known, ends:
+            fill_bloom(self._bloom, values)
+
+    def rows(self, batch: Batch) -> pa.Table:
+        """Return a row for each item and document that share a gram. `grams` holds runs of the item's gram numbers."""
+        entries, starts = find_grams(
+            batch.array, batch.offsets, self._characters, self._words, self._lengths, self._bloom, self._known
+        )
+        documents, places = np.repeat(np.arange(len(batch)), np.diff(starts)), self._places[entries]
+        places = places[np.lexsort((places, documents))]
+        items = np.searchsorted(self._bounds, places, "right") - 1
+        numbers = places - self._bounds[items]
+        opens_row = (np.diff(documents, prepend=-1) != 0) | (np.diff(items, prepend=-1) != 0)
+        opens_run = opens_row | (np.diff(numbers, prepend=-1) != 1)
+        runs = np.stack([numbers[opens_run], numbers[np.roll(opens_run, -1)] + 1], 1).ravel()
+        offsets = np.append(2 * np.flatnonzero(opens_row[opens_run]), len(runs))
+        documents, items = documents[opens_row], items[opens_row]
+        columns = {
+            "benchmark": self._benchmarks.take(items),
+            "item": self._ids.take(items),
+            "rule": [self._name] * len(items),
+            "shard": [batch.shard] * len(items),
+            "line": batch.lines[documents],
+            "source": [batch.sources[document] for document in documents.tolist()],
+            "grams": pa.ListArray.from_arrays(offsets.astype(np.int32), runs.astype(np.int32)),
+        }
+        return pa.table(columns, RULE_HITS)

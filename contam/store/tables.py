@@ -1,0 +1,108 @@
+"""Write and read Parquet tables in pieces, so that memory does not depend on their length."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from contam.errors import ContamError
+from contam.store.rows import Row, Rows
+
+_GROUP_BYTES = 16 << 20
+_PIECE_ROWS = 8192
+
+
+class TableWriter:
+    """Gather small pieces into row groups of a useful size. If `owned`, each has one value in its first column."""
+
+    def __init__(
+        self, path: Path, schema: pa.Schema, group_bytes: int = _GROUP_BYTES, owned: bool = False, **options: object
+    ) -> None:
+        self._writer = pq.ParquetWriter(
+            path, schema, compression="zstd", write_page_checksum=True, memory_pool=pa.system_memory_pool(), **options
+        )
+        self._group_bytes, self._owned = group_bytes, owned
+        self._rows: list[Row] = []
+        self._pieces: list[pa.Table] = []
+        self._bytes = 0
+
+    def add(self, rows: Rows) -> None:
+        if isinstance(rows, list):
+            self._rows += rows
+            if len(self._rows) >= _PIECE_ROWS // 4:
+                self._convert()
+        else:
+            self._convert()
+            self._keep(rows)
+
+    def close(self) -> None:
+        with self._writer:
+            self._convert()
+            self._flush()
+
+    def _convert(self) -> None:
+        if self._rows:
+            self._keep(pa.Table.from_pylist(self._rows, self._writer.schema))
+            self._rows = []
+
+    def _keep(self, piece: pa.Table) -> None:
+        self._pieces.append(piece)
+        self._bytes += piece.nbytes + 1024
+        if self._bytes > self._group_bytes:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._pieces:
+            table = pa.concat_tables(self._pieces)
+            values = table[0].unique() if self._owned else []
+            for group in (having(table, 0, value) for value in values) if len(values) > 1 else [table]:
+                self._writer.write_table(group)
+        self._pieces, self._bytes = [], 0
+
+
+def write_table(path: Path, schema: pa.Schema, pieces: Iterable[Rows]) -> None:
+    with closing(TableWriter(path, schema)) as writer:
+        for piece in pieces:
+            writer.add(piece)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
+            yield file
+    except (pa.ArrowInvalid, OSError) as error:
+        raise ContamError(f"{path}: cannot be read ({error}). Delete its folder, and run its command again.") from error
+
+
+def read_pieces(
+    paths: Iterable[Path], columns: list[str] | None = None, owner: str | None = None
+) -> Iterator[pa.Table]:
+    """With `owner`, yield only the rows that have it in their file's first column."""
+    for path in paths:
+        with reading(path) as file:
+            for group in range(file.num_row_groups):
+                if owner is None or (sole := _sole_owner(file, group)) == owner:
+                    yield from _pieces(file, group, columns)
+                elif sole is None:
+                    for piece in _pieces(file, group, None):
+                        yield having(piece, 0, owner).select(columns or piece.column_names)
+
+
+def _sole_owner(file: pq.ParquetFile, group: int) -> object:
+    """Return the one value in a row group's first column, or None if its statistics do not show that it has one."""
+    known = file.metadata.row_group(group).column(0).statistics
+    return known.min if known is not None and known.has_min_max and known.min == known.max else None
+
+
+def _pieces(file: pq.ParquetFile, group: int, columns: list[str] | None) -> Iterator[pa.Table]:
+    for batch in file.iter_batches(_PIECE_ROWS, [group], columns, use_threads=False):
+        yield pa.Table.from_batches([batch])
+
+
+def having(table: pa.Table, column: str | int, value: object) -> pa.Table:
+    import pyarrow.compute as pc  # not every command needs it
+
+    return table.filter(pc.equal(table[column], value))

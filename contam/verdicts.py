@@ -1,0 +1,45 @@
+"""The verdicts, which of them have leaked, and the rule that gives a copy its verdict."""
+
+from enum import StrEnum
+from typing import Any
+
+from contam.errors import ContamError
+
+INPUT_COVERAGE = 0.8
+PARTIAL_COVERAGE = 0.3  # nothing below it is stored
+PARTIAL_WORDS = 10
+SHORT_WORDS = 12  # an input of up to this many must appear whole
+LEAST_WORDS = 5
+
+
+class Verdict(StrEnum):
+    """What was found of an item, strongest first."""
+
+    WITH_ANSWER = "with-answer"
+    INPUT = "input"
+    PARTIAL = "partial"
+    NOT_FOUND = "not-found"
+    TOO_SHORT = "too-short"
+
+
+VERDICTS = tuple(Verdict)  # a verdict's place here is its rank
+# Whatever is stronger than `partial` has leaked, so a new verdict cannot be left out by oversight.
+LEAKED = VERDICTS[: VERDICTS.index(Verdict.PARTIAL)]
+MATCHED = (*LEAKED, Verdict.PARTIAL)  # those that a match can have
+
+# The verdicts that coverage decides, by the number that `judge` returns. No threshold changes any other.
+BY_COVERAGE = (Verdict.PARTIAL, Verdict.INPUT, Verdict.WITH_ANSWER)
+
+
+def judge(coverage: Any, eligible: Any, answer_found: Any, threshold: float = INPUT_COVERAGE) -> Any:
+    """Return the place in `BY_COVERAGE` of a copy's verdict. Given NumPy arrays, judge many copies at once."""
+    has_leaked = eligible & (coverage >= threshold)
+    return has_leaked * (1 + answer_found)
+
+
+def check_threshold(threshold: float) -> None:
+    if not PARTIAL_COVERAGE <= threshold <= 1:
+        raise ContamError(
+            f"A threshold of {threshold} is out of range. Matches are stored down to a coverage of "
+            f"{PARTIAL_COVERAGE}, so choose one from {PARTIAL_COVERAGE} to 1."
+        )
