@@ -10,6 +10,7 @@ __version__ = "0.2.0"
 # Imported on first use: a search should not wait for Numba, nor a scan for torch.
 _MODULES = {
     "build_index": "index",
+    "check_gate": "gate",
     "clean_benchmark": "clean_benchmark",
     "clean_corpus": "clean_corpus",
     "count_terms": "count",
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from contam.commands.clean_corpus import clean_corpus as clean_corpus
     from contam.commands.count import count_terms as count_terms
     from contam.commands.demo import demo as demo
+    from contam.commands.gate import check_gate as check_gate
     from contam.commands.impact import impact as impact
     from contam.commands.index import build_index as build_index
     from contam.commands.info import index_info as index_info

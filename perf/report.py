@@ -21,11 +21,11 @@ def build(path: Path, matches: int) -> None:
     import numpy as np
     import pyarrow as pa
 
-    from contam.runs.folder import Run
-    from contam.runs.schemas import SCHEMAS
-    from contam.runs.summary import CorpusRecord, Read, Result, ShardRecord
-    from contam.runs.thresholds import rejudge_items, rejudge_matches
-    from contam.verdicts import VERDICTS
+    from contam.runs.completeness import Read
+    from contam.runs.kinds.scan import ScanResult
+    from contam.runs.run import Run
+    from contam.runs.summary import CorpusRecord, ShardRecord
+    from contam.verdicts import BY_COVERAGE, Verdict, judge
 
     random = np.random.default_rng(0)
     vocabulary = random.integers(97, 123, (5000, WORD), np.uint8)
@@ -41,11 +41,12 @@ def build(path: Path, matches: int) -> None:
             whole = isinstance(value, np.ndarray | pa.Array)
             return pa.array(value).cast(field.type) if whole else pa.repeat(pa.scalar(value, field.type), count)
 
-        return pa.table(list(map(column, SCHEMAS[name])), SCHEMAS[name])
+        return pa.table(list(map(column, ScanResult.SCHEMAS[name])), ScanResult.SCHEMAS[name])
 
     def domains(numbers):
         return pa.array([f"www.site-{number}.example" for number in numbers])
 
+    verdicts = np.array([verdict.value for verdict in BY_COVERAGE])
     best = np.zeros((2, ITEMS))
     documents = np.zeros(ITEMS, int)
 
@@ -56,32 +57,57 @@ def build(path: Path, matches: int) -> None:
             np.maximum.at(best[0], item, coverage)
             np.maximum.at(best[1], item, coverage * answered)
             np.add.at(documents, item, 1)
-            rows = table(
-                *("matches", PIECE),
-                **{"benchmark": "large", "item": item, "shard": "00.jsonl.zst", "line": first + np.arange(PIECE) + 1},
-                **{"source": domains(random.integers(0, matches, PIECE)), "coverage": coverage, "aligned_tokens": 45},
-                **{"answer_found": answered, "eligible": True, "start": 1200, "end": 1500, "excerpt_start": 1000},
-                **{"excerpt": texts(PIECE, 116), "item_spans": [0, 120, 150, 300]},
-                **{"document_spans": [1200, 1320, 1350, 1500], "answer_start": 1510, "answer_end": 1515},
+            yield table(
+                "matches",
+                PIECE,
+                benchmark="large",
+                item=item,
+                shard="00.jsonl.zst",
+                line=first + np.arange(PIECE) + 1,
+                source=domains(random.integers(0, matches, PIECE)),
+                verdict=verdicts[judge(coverage, True, answered)],
+                coverage=coverage,
+                aligned_tokens=45,
+                answer_found=answered,
+                eligible=True,
+                start=1200,
+                end=1500,
+                excerpt=texts(PIECE, 116),
+                excerpt_start=1000,
+                item_spans=[0, 120, 150, 300],
+                document_spans=[1200, 1320, 1350, 1500],
+                answer_start=1510,
+                answer_end=1515,
             )
-            yield rejudge_matches(rows, 0.8)
 
     def items():
-        rows = table(
-            *("items", ITEMS),
-            **{"benchmark": "large", "item": np.arange(ITEMS), "row": np.arange(ITEMS), "verdict": VERDICTS[3]},
-            **{"subset": np.arange(ITEMS) % 57, "input": texts(ITEMS, 50), "answers": ["18"], "documents": documents},
-            **dict.fromkeys(("coverage", "corpus_coverage", "input_coverage"), best[0]),
+        strongest = verdicts[np.maximum(judge(best[0], True, False), judge(best[1], True, True))]
+        yield table(
+            "items",
+            ITEMS,
+            benchmark="large",
+            item=np.arange(ITEMS),
+            row=np.arange(ITEMS),
+            verdict=np.where(documents > 0, strongest, Verdict.NOT_FOUND.value),
+            subset=np.arange(ITEMS) % 57,
+            input=texts(ITEMS, 50),
+            answers=["18"],
+            documents=documents,
+            coverage=best[0],
+            corpus_coverage=best[0],
+            input_coverage=best[0],
             answer_coverage=best[1],
         )
-        yield rejudge_items(rows, 0.8)
 
     sizes = random.integers(1000, 1_000_000, matches)
     sources = table("sources", matches, source=domains(range(matches)), documents=sizes // 1000, bytes=sizes)
     read = Read("state", 1, int(sizes.sum()) // 1000, int(sizes.sum()), 0)
     with Run.writing(path) as run:
-        run.corpus = CorpusRecord(["corpus"], ["corpus"], "state", [ShardRecord("00.jsonl.zst", "corpus/00", "0")])
-        run.put(Result("scan", "large", {}, {}, read), {"matches": pieces(), "items": items(), "sources": [sources]})
+        run.set_corpus(CorpusRecord(["corpus"], ["corpus"], "state", [ShardRecord("00.jsonl.zst", "corpus/00", "0")]))
+        # The matches come first, since the items sum them up.
+        matched = pa.concat_tables(pieces())
+        tables = {"matches": matched, "items": items(), "sources": sources, "contexts": (), "problems": ()}
+        run.put(ScanResult("large", {}, {"items": ITEMS}, read), tables)
 
 
 def time_reports(scratch: Path, matches: int) -> bool:

@@ -11,7 +11,6 @@ import click
 import contam
 from contam.cli import cli
 from contam.commands import options
-from contam.index.snippets import Snippet
 from contam.models.settings import Model, Tuning
 from contam.probes.data import Data
 
@@ -67,7 +66,7 @@ def classes(annotation: object, shown: set[type]) -> Iterator[str]:
                 remark = f"derived. {ast.get_docstring(member) or ''}".rstrip(". ")
                 kept.append(f"    {member.name}: {ast.unparse(member.returns)}  # {remark}")
         yield "\n".join(kept)
-        for inner in (*annotation.__bases__, *typing.get_type_hints(annotation, localns={"Snippet": Snippet}).values()):
+        for inner in (*annotation.__bases__, *typing.get_type_hints(annotation).values()):
             yield from classes(inner, shown)
 
 

@@ -15,8 +15,20 @@ from contam.errors import ContamError
 from contam.terminal import inert
 
 _COMMANDS = (
-    *("demo", "index", "info", "search", "count", "benchmarks", "labels"),
-    *("scan", "show", "sql", "report", "impact", "clean", "probe"),
+    "demo",
+    "index",
+    "info",
+    "search",
+    "count",
+    "benchmarks",
+    "labels",
+    "scan",
+    "show",
+    "sql",
+    "report",
+    "impact",
+    "clean",
+    "probe",
 )
 
 
@@ -50,7 +62,8 @@ def cli() -> None:
     Exit status: 0 done; 1 error; 2 usage; 3 done, but some input could not be read; 4 over --fail-above.
     """
     log = logging.getLogger("contam")
-    log.handlers, log.propagate = [_Stderr()], False
+    log.handlers = [_Stderr()]
+    log.propagate = False
     log.setLevel(logging.INFO)
 
 
@@ -61,6 +74,10 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Imports make many objects and no garbage, and at the end the system frees memory quicker than Python.
     gc.set_threshold(200_000)
+    if sys.argv[1:2] == ["index"]:
+        from contam.resources import share_one_arena
+
+        share_one_arena()
     try:
         cli(prog_name="contam")
     finally:

@@ -11,7 +11,7 @@ from contam.cli.output import json_option, print_json, print_table, say
 from contam.wording import plural, some
 
 if TYPE_CHECKING:
-    from contam.commands.benchmarks import ItemPreview, Preview
+    from contam.finders.overlap.preview import ItemPreview, Preview
 
 
 @click.command("benchmarks")
@@ -60,7 +60,8 @@ def _print_preview(preview: "Preview") -> None:
 
 
 def _print_item(item: "ItemPreview") -> None:
-    say(f"\nitem {item.item} (row {item.row}){', too short to judge' * item.too_short}")
+    remark = ", too short to judge" if item.too_short else ""
+    say(f"\nitem {item.item} (row {item.row}){remark}")
     edges = [0, *item.template_spans, len(item.input)]
     pieces = [item.input[start:end] for start, end in pairwise(edges)]
     _entry("subset", item.subset)

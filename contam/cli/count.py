@@ -13,7 +13,7 @@ from contam.progress import log
 from contam.wording import in_bytes
 
 if TYPE_CHECKING:
-    from contam.commands.count import Frequencies, PairCount, TermCount
+    from contam.pipeline.count import Frequencies, PairCount, TermCount
 
 
 @click.command("count")
@@ -33,7 +33,7 @@ def command(by_source: bool, as_json: bool, **arguments: Any) -> None:
     if as_json:
         print_json(found)
     else:
-        header = ("source", "text") * by_source + ("documents", "occurrences")
+        header = ("source", "text", "documents", "occurrences") if by_source else ("documents", "occurrences")
         terms = [row for one in found.terms for row in _rows(found, [one.term], one, by_source)]
         print_table(("term", *header), terms)
         if pairs := [row for one in found.pairs for row in _rows(found, one.terms, one, by_source)]:
@@ -41,13 +41,16 @@ def command(by_source: bool, as_json: bool, **arguments: Any) -> None:
             print_table(("term", "with", *header), pairs)
     log.info(searched(found.read))
     warn_of_gaps(found.gaps, found.problems, found.estimate)
-    if found.read.problems or not found.read.finished:
+    if found.read.met_unread:
         raise click.exceptions.Exit(UNREAD)
 
 
 def _rows(
     found: "Frequencies", terms: Sequence[str], count: "TermCount | PairCount", by_source: bool
 ) -> Iterator[tuple[object, ...]]:
-    yield *terms, *(("all", in_bytes(found.read.bytes)) if by_source else ()), count.documents, count.occurrences
-    for source, own in count.by_source.items() if by_source else ():
+    if not by_source:
+        yield *terms, count.documents, count.occurrences
+        return
+    yield *terms, "all", in_bytes(found.read.bytes), count.documents, count.occurrences
+    for source, own in count.by_source.items():
         yield *terms, source, in_bytes(found.sources[source]["bytes"]), own.documents, own.occurrences

@@ -11,7 +11,7 @@ from contam.progress import log
 from contam.wording import in_bytes, plural
 
 if TYPE_CHECKING:
-    from contam.commands.info import IndexInfo
+    from contam.index.info import IndexInfo
 
 
 @click.command("info")

@@ -12,7 +12,7 @@ from contam.finders.labels.kinds import KINDS
 from contam.wording import in_bytes
 
 if TYPE_CHECKING:
-    from contam.commands.sweep import Outcome
+    from contam.runs.kinds.labels import LabelTotals, SourceLabels
 
 
 @click.command("labels")
@@ -44,31 +44,40 @@ def command(with_tags: bool, as_json: bool, **arguments: Any) -> None:
     if as_json:
         print_json(outcome)
     elif not outcome.sliced:
-        _print_totals(outcome)
-        _print_details(outcome, with_tags)
+        found = {result.name: result.found for result in outcome.results}
+        print_table(("task", *KINDS, "annotated"), [(task, *_counts(totals)) for task, totals in found.items()])
+        _print_sources(found)
+        if with_tags:
+            _print_tags(found)
+        _print_patterns(found)
     finish(outcome)
 
 
-def _print_totals(outcome: "Outcome") -> None:
-    counts = (*KINDS, "annotated_tokens")
-    print_table(("task", *KINDS, "annotated"), [(r.name, *(r.totals[key] for key in counts)) for r in outcome.results])
+def _counts(found: "LabelTotals | SourceLabels") -> tuple[int, ...]:
+    return found.dataset, found.example, found.mention, found.annotated_tokens
 
 
-def _print_details(outcome: "Outcome", with_tags: bool) -> None:
-    sources = [
-        (r.name, one["source"], in_bytes(one["bytes"]), *map(one.get, (*KINDS, "annotated_tokens", "per_gb")))
-        for r in outcome.results
-        for one in r.totals["sources"]
+def _print_sources(found: dict[str, "LabelTotals"]) -> None:
+    rows = [
+        (task, source.source, in_bytes(source.bytes), *_counts(source), source.per_gb)
+        for task, totals in found.items()
+        for source in totals.sources
     ]
-    if sources:
+    if rows:
         say()
-        print_table(("task", "source", "text", *KINDS, "annotated", "leaks per GB"), sources)
-    tags = [(r.name, one["tag"], one["raw"], one["annotated"]) for r in outcome.results for one in r.totals["tags"]]
-    if with_tags and tags:
+        print_table(("task", "source", "text", *KINDS, "annotated", "leaks per GB"), rows)
+
+
+def _print_tags(found: dict[str, "LabelTotals"]) -> None:
+    rows = [(task, tag.tag, tag.raw, tag.annotated) for task, totals in found.items() for tag in totals.tags]
+    if rows:
         say()
-        print_table(("task", "tag", "raw", "annotated"), tags)
-    for result in outcome.results:
-        for one in result.totals["patterns"]:
-            say(f"\n{one['pattern']} ({result.name}): matches {one['occurrences']:,}, documents {one['documents']:,}")
-            if rows := [(row["occurrences"], row["words"], row["tags"]) for row in one["commonest"]]:
+        print_table(("task", "tag", "raw", "annotated"), rows)
+
+
+def _print_patterns(found: dict[str, "LabelTotals"]) -> None:
+    for task, totals in found.items():
+        for one in totals.patterns:
+            say(f"\n{one.pattern} ({task}): matches {one.occurrences:,}, documents {one.documents:,}")
+            if rows := [(words.occurrences, words.words, words.tags) for words in one.commonest]:
                 print_table(("matches", "words", "tags"), rows)

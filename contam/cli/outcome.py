@@ -1,7 +1,7 @@
 """Tell the user what a pass over a corpus read, and what it could not."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,10 +9,11 @@ from contam.progress import log
 from contam.wording import in_bytes, plural
 
 if TYPE_CHECKING:
-    from contam.commands.corpora import Estimate
-    from contam.commands.sweep import Outcome
     from contam.corpus.problem import Problem
-    from contam.runs.summary import Read
+    from contam.execution.chunks import Estimate
+    from contam.pipeline.update import Outcome
+    from contam.runs.completeness import Read
+    from contam.runs.gate import Gate
 
 UNREAD, OVER_LIMIT = 3, 4
 SLICE_DONE = "This slice is done. When all are, run the same command without --slice to merge them."
@@ -36,15 +37,18 @@ def warn_of_gaps(gaps: Iterable[str], problems: Sequence["Problem"] = (), estima
         )
 
 
-def finish(outcome: "Outcome", over_limit: bool = False, undecided: bool = False) -> None:
+def finish(outcome: "Outcome[Any]", gate: "Gate | None" = None) -> None:
     """Say what was read and where the results are, and exit with the status that they call for."""
     if outcome.sliced:
         log.info(SLICE_DONE)
         return
     if read := outcome.results[0].read:
         log.info(f"{searched(read)} Next: contam report {outcome.run}")
-    warn_of_gaps((gap for result in outcome.results for gap in result.gaps), outcome.problems, outcome.estimate)
+    gaps = gate.doubts if gate else [gap for result in outcome.results for gap in result.gaps]
+    warn_of_gaps(gaps, outcome.problems, outcome.estimate)
     if read and not read.bytes:
         log.warning("There was no text to search. If that is a surprise, check --text-field.")
-    if over_limit or outcome.unread or undecided:
-        raise click.exceptions.Exit(OVER_LIMIT if over_limit else UNREAD)
+    if gate and gate.over:
+        raise click.exceptions.Exit(OVER_LIMIT)
+    if outcome.unread or (gate and gate.doubts):
+        raise click.exceptions.Exit(UNREAD)

@@ -13,7 +13,8 @@ from contam.progress import log
 from contam.verdicts import VERDICTS
 
 if TYPE_CHECKING:
-    from contam.commands.sweep import Outcome
+    from contam.pipeline.update import Outcome
+    from contam.runs.kinds.scan import ScanResult
 
 
 @click.command("scan")
@@ -48,20 +49,21 @@ def command(fail_above: float | None, as_json: bool, **arguments: Any) -> None:
     if fail_above is not None and math.isnan(fail_above):
         raise click.BadParameter("not a number.", param_hint="--fail-above")
     outcome = contam.scan(**arguments)
-    totals = {} if outcome.sliced else {result.name: result.totals for result in outcome.results}
     if as_json:
         print_json(outcome)
-    elif totals:
+    if outcome.sliced:
+        finish(outcome)
+        return
+    if not as_json:
         print_totals(outcome)
-    over = [name for name, own in totals.items() if fail_above is not None and (own["leaked_share"] or 0) > fail_above]
-    for name in over:
-        log.warning(f"{name}: {totals[name]['leaked_share']:.2%} of the items leaked, which is over --fail-above.")
-    if arguments["rules"] and totals:
+    gate = None if fail_above is None else contam.check_gate(outcome, fail_above)
+    for name, share in gate.over.items() if gate else ():
+        log.warning(f"{name}: {share:.2%} of the items leaked, which is over --fail-above.")
+    if arguments["rules"]:
         log.info("The published rules' verdicts are in the report, and in the rule_ columns of items.parquet.")
-    can_vouch = outcome.complete and all(own["leaked_share"] is not None for own in totals.values())
-    finish(outcome, bool(over), undecided=fail_above is not None and not can_vouch)
+    finish(outcome, gate)
 
 
-def print_totals(outcome: "Outcome") -> None:
-    columns = ("items", *VERDICTS)
-    print_table(("benchmark", *columns), [(r.name, *(r.totals[key] for key in columns)) for r in outcome.results])
+def print_totals(outcome: "Outcome[ScanResult]") -> None:
+    rows = [(scan.name, scan.items, *scan.counts.values()) for scan in outcome.results]
+    print_table(("benchmark", "items", *VERDICTS), rows)

@@ -13,7 +13,7 @@ from contam.terminal import inert
 from contam.wording import plural
 
 if TYPE_CHECKING:
-    from contam.index.snippets import Snippet
+    from contam.index.search import Snippet
 
 
 @click.command("search")

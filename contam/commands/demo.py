@@ -12,9 +12,11 @@ from contam.commands.index import build_index
 from contam.commands.labels import find_labels
 from contam.commands.report import write_report
 from contam.commands.scan import scan
-from contam.commands.search import SearchResult, search
-from contam.commands.sweep import Outcome
+from contam.commands.search import search
 from contam.errors import ContamError
+from contam.index.search import SearchResult
+from contam.pipeline.update import Outcome
+from contam.runs.kinds.scan import ScanResult
 
 PHRASE = "the lighthouse"
 _SHARDS, _FILLERS = 2, 600
@@ -26,7 +28,7 @@ class Demo:
     benchmark: Path
     index: Path
     search: SearchResult  # for `PHRASE`
-    scan: Outcome
+    scan: Outcome[ScanResult]
     report: Path
 
 
@@ -45,7 +47,8 @@ def demo(out: str | Path = "reports/demo") -> Demo:
 
 
 def _write_inputs(corpus: Path, benchmark: Path) -> None:
-    text, chance = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")), random.Random(0)
+    text = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    chance = random.Random(0)
     slots = {f"{kind}{n}": part for n, item in enumerate(text["items"]) for kind, part in zip("qa", item, strict=True)}
     documents = [(source, leak.format_map(slots)) for source, leak in text["leaks"]]
     for source in chance.choices(list(text["filler"]), k=_FILLERS):

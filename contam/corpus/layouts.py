@@ -36,6 +36,11 @@ class Layout:
     def source_keys(self) -> list[str]:
         return _roots(self.source_field) if self.source_field else list(_SOURCE_FIELDS)
 
+    def plain_field(self, keys: set[str]) -> str | None:
+        """Return the one field that holds the text of records with these keys, if there is only one."""
+        fields = keys.intersection(self.text_keys)
+        return fields.pop() if len(fields) == 1 and fields <= {*TEXT_FIELDS, self.text_field} else None
+
     def text(self, record: Record) -> tuple[str, Turns] | None:
         """Return the record's text, and its turns if it is made of several parts; None if it has no text."""
         if self.text_field:
@@ -75,7 +80,7 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadOptions:
     """Everything that decides which documents a shard gives."""
 
     layout: Layout = field(default_factory=Layout)

@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from contam.arguments import as_list
-from contam.corpus.formats import format_of
+from contam.corpus.compression import UNCOMPRESSED, compression_of
+from contam.corpus.formats import json_lines, parquet
 from contam.corpus.shard import Shard
 from contam.corpus.storage import describe, filesystem, is_remote, remote_errors, without_credentials
 from contam.errors import ContamError
+from contam.progress import log
 from contam.wording import some
 
 Inputs = str | Path | Sequence[str | Path]
@@ -36,6 +38,10 @@ class Listing:
     shards: list[Shard]
     roots: list[str]  # where they were looked for
     passed_over: list[str]
+
+    def warn_of_passed_over(self) -> None:
+        if self.passed_over:
+            log.warning(f"Passed over, as not shards: {some(self.passed_over, 20)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +101,9 @@ def _examine(url: str, found: _Found) -> Shard | None:
         size, fingerprint, head = describe(url)
     except OSError:  # reading it will record the cause
         return Shard(found.name, location, 0, _UNREADABLE, url)
-    looks_like_one = (_SHARD_NAME.search(found.name) or format_of(head)) and not _DESCRIPTION.search(found.name)
+    is_compressed = compression_of(head) is not UNCOMPRESSED
+    has_records = is_compressed or head.startswith(parquet.MAGIC) or json_lines.OPENING.match(head)
+    looks_like_one = (_SHARD_NAME.search(found.name) or has_records) and not _DESCRIPTION.search(found.name)
     if found.role == "given" or looks_like_one or size > _NOTE_BYTES:
         return Shard(found.name, location, size, fingerprint, url)
     return None

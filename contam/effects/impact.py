@@ -1,19 +1,19 @@
 """Set a model's scores against a scan's verdicts, and keep the outcome in the run."""
 
-import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from contam.effects import statistics
 from contam.effects.frequencies import ByFrequency
-from contam.effects.statistics import Difference, FourSubsets, Group, Mask, Scores, Sweep
-from contam.runs.folder import Run
-from contam.runs.summary import Result
-from contam.runs.thresholds import rejudge_items
+from contam.effects.statistics import Difference, FourSubsets, Group, Scores, Sweep
+from contam.runs.judging import JudgedScan
+from contam.runs.kinds.impact import ImpactResult, scan_digest
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.run import Run
 from contam.verdicts import LEAKED, VERDICTS, Verdict
 
 _THRESHOLDS = [tenths / 10 for tenths in range(3, 11)]
@@ -41,65 +41,54 @@ class Impact:
     frequencies: tuple[ByFrequency, ...] = ()
 
 
-def measure(scan: Result, items: pa.Table, scores: Scores, model: str, metric: str, threshold: float) -> Impact:
-    """Compare `scores`, which has one value for each of `items`: NaN if it was not scored."""
-    scored = ~np.isnan(scores)
-    items, scores = items.filter(scored), scores[scored]
-    verdicts = _verdicts(items, threshold)
-    # An item that could not have matched is never counted as clean.
-    judged, leaked = verdicts != Verdict.TOO_SHORT, _leaked(items, threshold)
-    difference = statistics.difference(scores[leaked], scores[judged & ~leaked])
+def measure(judged: JudgedScan, scores: Scores, model: str, metric: str, threshold: float) -> Impact:
+    """Compare `scores`, which has one value for each item: NaN if it was not scored."""
+    is_scored = ~np.isnan(scores)
+    scores = scores[is_scored]
+
+    def verdicts_at(threshold: float) -> NDArray[np.str_]:
+        return np.array(judged.items(threshold)["verdict"].to_pylist(), np.str_)[is_scored]
+
+    verdicts = verdicts_at(threshold)
+    is_leaked = np.isin(verdicts, LEAKED)
+    is_judged = verdicts != Verdict.TOO_SHORT.value  # an item that could not have matched is never counted as clean
+    is_clean = is_judged & ~is_leaked
+    coverages = judged.items(threshold)["corpus_coverage"].fill_null(0).to_numpy()[is_scored]
+    leaked_at = {each: np.isin(verdicts_at(each), LEAKED)[is_judged] for each in sorted({*_THRESHOLDS, threshold})}
+    difference = statistics.difference(scores[is_leaked], scores[is_clean])
     return Impact(
-        scan.name,
-        model,
-        metric,
-        threshold,
-        difference.verdict,
-        statistics.group(scores),
-        statistics.group(scores[judged & ~leaked]),
-        statistics.group(scores[leaked]),
-        {verdict: statistics.group(scores[verdicts == verdict]) for verdict in VERDICTS},
-        int((~scored).sum()),
-        difference,
-        statistics.four_subsets(scores[judged], items["corpus_coverage"].fill_null(0).to_numpy()[judged]),
-        statistics.sweep(scores[judged], {t: _leaked(items, t)[judged] for t in sorted({*_THRESHOLDS, threshold})}),
-        not scan.gaps,
-        scan.gaps,
+        benchmark=judged.scan.name,
+        model=model,
+        metric=metric,
+        threshold=threshold,
+        verdict=difference.verdict,
+        all=statistics.group(scores),
+        clean=statistics.group(scores[is_clean]),
+        contaminated=statistics.group(scores[is_leaked]),
+        by_verdict={verdict.value: statistics.group(scores[verdicts == verdict.value]) for verdict in VERDICTS},
+        unscored=int((~is_scored).sum()),
+        difference=difference,
+        four_subsets=statistics.four_subsets(scores[is_judged], coverages[is_judged]),
+        sweep=statistics.sweep(scores[is_judged], leaked_at),
+        complete=judged.scan.complete,
+        gaps=judged.scan.gaps,
     )
 
 
-def store(run: Run, scan: Result, impact: Impact, scores: Scores, inputs: dict[str, object]) -> None:
+def store(run: Run, scan: ScanResult, impact: Impact, scores: Scores, files: dict[str, str]) -> None:
+    """Keep an impact in the run, with a digest of each of the `files` that it was made from."""
     name = f"{impact.benchmark}/{impact.model}/{impact.metric}"
-    result = Result("impact", name, {"scan": _digest(scan), **inputs}, msgspec.to_builtins(impact), scan.read)
-    run.put(result, {"item_scores": run.table(scan, "items", ["item"]).append_column("score", pa.array(scores))})
+    settings = {"scan": scan_digest(scan), "files": files}
+    item_scores = run.table(scan, "items", ["item"]).append_column("score", pa.array(scores))
+    run.put(ImpactResult(name, settings, msgspec.to_builtins(impact), scan.read), {"item_scores": item_scores})
 
 
-def stored(run: Run, scan: Result, threshold: float) -> Iterator[Impact | str]:
-    """Yield the impacts of a scan at `threshold`, or for one that rests on an earlier scan, a sentence saying so."""
-    for result in run.results("impact"):
-        if result.totals["benchmark"] != scan.name:
-            continue
-        impact = msgspec.convert(result.totals, Impact)
-        if result.settings["scan"] != _digest(scan):
-            yield (
-                f"The effect on the {impact.metric} of {impact.model} is out of date, because the scan has changed "
-                "since. Run contam impact again."
-            )
-        elif threshold == impact.threshold:
-            yield replace(impact, complete=not scan.gaps, gaps=scan.gaps)
-        else:
-            scores = run.table(result, "item_scores")["score"].to_numpy()
-            again = measure(scan, run.table(scan, "items"), scores, impact.model, impact.metric, threshold)
-            yield replace(again, frequencies=impact.frequencies)
-
-
-def _digest(scan: Result) -> str:
-    return hashlib.sha256(msgspec.json.encode([scan.settings, scan.totals, scan.read], order="sorted")).hexdigest()[:16]
-
-
-def _verdicts(items: pa.Table, threshold: float) -> "np.typing.NDArray[np.str_]":
-    return np.array(rejudge_items(items, threshold)["verdict"].to_pylist(), np.str_)
-
-
-def _leaked(items: pa.Table, threshold: float) -> Mask:
-    return np.isin(_verdicts(items, threshold), LEAKED)
+def stored_impact(run: Run, result: ImpactResult, threshold: float) -> Impact:
+    """Return an impact that rests on the run's present scan, at any threshold."""
+    (scan,) = run.scans(result.benchmark)
+    impact = msgspec.convert(result.totals, Impact)
+    if threshold == impact.threshold:
+        return replace(impact, complete=scan.complete, gaps=scan.gaps)
+    scores = run.table(result, "item_scores")["score"].to_numpy()
+    again = measure(JudgedScan(run, scan), scores, impact.model, impact.metric, threshold)
+    return replace(again, frequencies=impact.frequencies)

@@ -15,7 +15,8 @@ from contam.benchmarks.table import Table
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 from contam.progress import log
-from contam.runs.folder import Run
+from contam.runs.kinds.probe import ProbeResult
+from contam.runs.run import Run
 from contam.wording import clip
 
 _IDS, _ROWS = ("item", "item_id", *usual.IDS), ("doc_id", "row", "index", "idx")
@@ -62,11 +63,12 @@ def read_entries(path: Path, metric: str | None, usual_names: Sequence[str] = _U
 
 def probe_entries(run: Run) -> list[Entry]:
     """Return the accuracies that `contam probe` stored."""
+    place = str(run.derived_file("scores"))
     entries = [
-        Entry(str(run.path / "scores.parquet"), s["item"], False, s["metric"], s["value"], s["model"], s["benchmark"])
-        for result in run.results("probe")
-        for s in run.table(result, "scores").drop_null().to_pylist()
-        if s["metric"].partition("/")[0] == "accuracy" and math.isfinite(s["value"])
+        Entry(place, score["item"], False, score["metric"], score["value"], score["model"], score["benchmark"])
+        for result in run.results(ProbeResult)
+        for score in run.table(result, "scores").drop_null().to_pylist()
+        if score["metric"].partition("/")[0] == "accuracy" and math.isfinite(score["value"])
     ]
     if not entries:
         raise ContamError(f"{run.path}: no probe has scored its items. Give --scores, or run contam probe choice.")

@@ -2,13 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from contam.errors import ContamError, needs_extra
+from contam.execution.task import Task
 from contam.progress import Advance
-
-if TYPE_CHECKING:
-    from contam.execution.executors import Task
 
 with needs_extra("ray"):
     import ray
@@ -24,8 +21,9 @@ def connect() -> int:
     return max(1, int(ray.cluster_resources().get("CPU", 1)))
 
 
-def run(job: object, tasks: Sequence["Task"], advance: Advance, tries: int) -> None:
-    remote, shared = ray.remote(num_cpus=1, max_retries=tries - 1, scheduling_strategy="SPREAD")(_work), ray.put(job)
+def run(job: object, tasks: Sequence[Task], advance: Advance, tries: int) -> None:
+    remote = ray.remote(num_cpus=1, max_retries=tries - 1, scheduling_strategy="SPREAD")(_work)
+    shared = ray.put(job)
     running = {remote.remote(shared, task): task for task in tasks}
     try:
         while running:
@@ -42,5 +40,5 @@ def run(job: object, tasks: Sequence["Task"], advance: Advance, tries: int) -> N
             ray.cancel(reference, force=True)
 
 
-def _work(job: object, task: "Task") -> None:
+def _work(job: object, task: Task) -> None:
     task.run(job, lambda _: None)

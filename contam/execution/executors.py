@@ -3,29 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TypeVar
 
 from contam.errors import ContamError
-from contam.execution.resources import default_workers
-from contam.progress import Advance, progress
+from contam.execution.task import Task
+from contam.progress import Advance, log, progress
+from contam.resources import default_workers
 
-TRIES = 3  # for a task whose worker dies
+T = TypeVar("T", bound=Task)
 
-
-class Task(Protocol):
-    """A picklable piece of work, whose results go to disk. Running it again does only what is missing."""
-
-    @property
-    def label(self) -> str: ...
-
-    @property
-    def size(self) -> float: ...
-
-    def is_done(self) -> bool: ...
-
-    def split(self, ways: int) -> Sequence["Task"]: ...
-
-    def run(self, job: Any, advance: Advance) -> None: ...
+_TRIES = 3  # for a task whose worker dies
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,26 +29,34 @@ class Execution:
         if self.slice:
             parse_slice(self.slice)
 
-    def pending(self, tasks: Sequence[Task]) -> list[Task]:
-        """Return this slice's unfinished tasks."""
-        if self.slice:
-            mine, slices = parse_slice(self.slice)
-            tasks = _shared(tasks, slices)[mine::slices]
-        return [task for task in tasks if not task.is_done()]
+    def share_of(self, tasks: Sequence[T]) -> list[T]:
+        """Return the tasks of this slice, or all if there are no slices."""
+        if not self.slice:
+            return list(tasks)
+        mine, slices = parse_slice(self.slice)
+        return _balanced(tasks, slices)[mine::slices]
 
     def run(self, label: str, job: object, tasks: Sequence[Task]) -> None:
+        """Run those of `tasks` that are not done."""
+        tasks = [task for task in tasks if not task.is_done()]
         with progress(label, sum(task.size for task in tasks)) as advance:
             if self.executor == "ray":
                 from contam.execution import cluster
 
-                cluster.run(job, _shared(tasks, cluster.connect()), advance, TRIES)
-            elif self.workers > 1 and len(tasks := _shared(tasks, self.workers)) > 1:
-                from contam.execution import processes
-
-                processes.run(job, tasks, advance, TRIES, self.workers)
+                cluster.run(job, _balanced(tasks, cluster.connect()), advance, _TRIES)
             else:
-                for task in tasks:
-                    task.run(job, advance)
+                self._run_locally(job, tasks, advance)
+
+    def _run_locally(self, job: object, tasks: Sequence[Task], advance: Advance) -> None:
+        if self.workers > 1 and len(shared := _balanced(tasks, self.workers)) > 1:
+            from contam.execution import processes
+
+            if processes.can_start_workers():
+                processes.run(job, shared, advance, _TRIES, self.workers)
+                return
+            log.info("A worker of a process pool may start no workers of its own, so it does all the work itself.")
+        for task in tasks:
+            task.run(job, advance)
 
 
 def parse_slice(text: str) -> tuple[int, int]:
@@ -72,7 +67,7 @@ def parse_slice(text: str) -> tuple[int, int]:
     return int(found[1]) % int(found[2]), int(found[2])
 
 
-def _shared(tasks: Sequence[Task], workers: int) -> list[Task]:
+def _balanced(tasks: Sequence[T], workers: int) -> list[T]:
     """Split each task that is more than a worker's share. The largest come first, so that none is left till last."""
     total = sum(task.size for task in tasks) or 1
     parts = [part for task in tasks for part in task.split(max(1, round(task.size / total * workers)))]

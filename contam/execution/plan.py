@@ -1,11 +1,8 @@
 """Divide shards into groups, and groups into chunks. Nothing here depends on the number of workers."""
 
-import hashlib
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import msgspec
 
 from contam.corpus.shard import WHOLE, Shard
 
@@ -16,17 +13,13 @@ _SAMPLED_SHARDS = 32  # a sample spreads over at least this many, if there are s
 _SAMPLED_BYTES = 32 << 20  # and over at least this much of the start of each
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:20]
-
-
 def stored(shards: Sequence[Shard]) -> list[Shard]:
     """Return shards as they may be written down: without the URLs, which may hold credentials."""
     return [replace(shard, url="") for shard in shards]
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class ShardGroup:
     """One large shard in many chunks, or a pack of small ones in one."""
 
     shards: list[Shard]
@@ -36,7 +29,7 @@ class Group:
     def size(self) -> int:
         return sum(shard.size for shard in self.shards)
 
-    def stored(self) -> "Group":
+    def stored(self) -> "ShardGroup":
         return replace(self, shards=stored(self.shards))
 
 
@@ -49,11 +42,15 @@ class Sample:
     of_shards: float = 1.0  # the share of the corpus that lies in the shards chosen
 
     def choose(self, shards: Sequence[Shard]) -> tuple[list[Shard], "Sample"]:
-        order = random.Random(self.seed).sample(list(shards), len(shards))
-        total, count, size = sum(shard.size for shard in shards) or 1, 0, 0
-        while count < len(order) and (count < _SAMPLED_SHARDS or size < self.share * total):
-            size, count = size + order[count].size, count + 1
-        return sorted(order[:count], key=lambda shard: shard.name), replace(self, of_shards=size / total or 1)
+        """Return the shards to read, and the sample with the share that they hold."""
+        total = sum(shard.size for shard in shards) or 1
+        chosen, size = list[Shard](), 0
+        for shard in random.Random(self.seed).sample(list(shards), len(shards)):
+            if len(chosen) >= _SAMPLED_SHARDS and size >= self.share * total:
+                break
+            chosen.append(shard)
+            size += shard.size
+        return sorted(chosen, key=lambda shard: shard.name), replace(self, of_shards=size / total or 1)
 
     def within(self, shard: Shard) -> tuple[float, float]:
         """Return the share of a chosen shard to stream, and the share of those lines to keep."""
@@ -62,25 +59,35 @@ class Sample:
         return streamed, share / streamed
 
 
-def plan(shards: Sequence[Shard], earlier: Sequence[Group] = ()) -> list[Group]:
-    """Group shards, keeping each earlier group whose shards are all here and unchanged."""
-    rest = {shard: shard for shard in shards}
-    groups = [
-        replace(group, shards=[rest.pop(shard) for shard in group.shards])
-        for group in earlier
-        if all(shard in rest for shard in group.shards)
-    ]
-    chunk = LEAST_CHUNK
-    while chunk < MOST_CHUNK and chunk * _CHUNKS < TYPICAL_RATIO * sum(shard.size for shard in shards):
-        chunk *= 2
-    pack, room = list[Shard](), 0
-    for shard in rest:
-        if shard.size > LEAST_CHUNK // 8:
-            groups.append(Group([shard], chunk))
-            continue
-        if shard.size >= room:
-            groups.append(Group(pack := [], WHOLE))
-            room = chunk // TYPICAL_RATIO
-        pack.append(shard)
-        room -= shard.size
+def plan(shards: Sequence[Shard], earlier: Sequence[ShardGroup] = ()) -> list[ShardGroup]:
+    """ShardGroup shards, keeping each earlier group whose shards are all here and unchanged."""
+    unplaced = {shard: shard for shard in shards}  # a stored shard equals the one given, but lacks its URL
+    groups = []
+    for group in earlier:
+        if all(shard in unplaced for shard in group.shards):
+            groups.append(replace(group, shards=[unplaced.pop(shard) for shard in group.shards]))
+    chunk_bytes = _chunk_bytes(shards)
+    largest_packed = LEAST_CHUNK // 8
+    groups += [ShardGroup([shard], chunk_bytes) for shard in unplaced if shard.size > largest_packed]
+    groups += _packs([shard for shard in unplaced if shard.size <= largest_packed], chunk_bytes)
     return sorted(groups, key=lambda group: group.shards[0].name)
+
+
+def _chunk_bytes(shards: Sequence[Shard]) -> int:
+    likely_text = TYPICAL_RATIO * sum(shard.size for shard in shards)
+    chunk_bytes = LEAST_CHUNK
+    while chunk_bytes < MOST_CHUNK and chunk_bytes * _CHUNKS < likely_text:
+        chunk_bytes *= 2
+    return chunk_bytes
+
+
+def _packs(shards: Sequence[Shard], chunk_bytes: int) -> list[ShardGroup]:
+    packs: list[ShardGroup] = []
+    room = 0
+    for shard in shards:
+        if shard.size >= room:
+            packs.append(ShardGroup([], WHOLE))
+            room = chunk_bytes // TYPICAL_RATIO
+        packs[-1].shards.append(shard)
+        room -= shard.size
+    return packs

@@ -10,66 +10,91 @@ import traceback
 import warnings
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from contam.errors import ContamError
+from contam.execution.task import Task
 from contam.progress import Advance, log
-
-if TYPE_CHECKING:
-    from contam.execution.executors import Task
+from contam.resources import share_one_arena
 
 
-def run(job: object, tasks: Sequence["Task"], advance: Advance, tries: int, workers: int) -> None:
-    # A forked worker starts with the seeds and the compiled code, and shares their memory.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+class _Attempt(NamedTuple):
+    task: Task
+    number: int  # from 1
+
+
+def can_start_workers() -> bool:
+    return not multiprocessing.current_process().daemon
+
+
+def run(job: object, tasks: Sequence[Task], advance: Advance, tries: int, workers: int) -> None:
     pa.array([0])  # Arrow's first array imports much: once here, and not in each worker
-    waiting = deque((task, 1) for task in tasks)
-    processes: dict[Any, Any] = {}  # by pipe
-    busy: dict[Any, tuple[Task, int]] = {}
-
-    def start() -> Connection:
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(job, theirs, os.getpid()), daemon=True)
-        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            process.start()
-        processes[ours] = process
-        return ours  # type: ignore[no-any-return]
-
-    try:
-        while waiting or busy:
-            while waiting and len(busy) < workers:
-                pipe = next(iter(processes.keys() - busy.keys()), None) or start()
-                busy[pipe] = waiting.popleft()
-                with suppress(OSError):  # if it has died, reading from it will tell
-                    pipe.send(busy[pipe][0])
-            for pipe in wait(busy):
+    waiting = deque(_Attempt(task, 1) for task in tasks)
+    with closing(_Pool(job)) as pool:
+        while waiting or pool.busy:
+            while waiting and len(pool.busy) < workers:
+                pool.assign(waiting.popleft())
+            for pipe in wait(pool.busy):
                 assert isinstance(pipe, Connection)
                 try:
                     message = pipe.recv()
                 except (EOFError, OSError):
-                    (task, attempt), process = busy.pop(pipe), processes.pop(pipe)
-                    process.join()
-                    _died(task, process.exitcode, attempt == tries)
-                    waiting.appendleft((task, attempt + 1))
+                    attempt, status = pool.bury(pipe)
+                    _report_death(attempt.task, status, gives_up=attempt.number == tries)
+                    waiting.appendleft(_Attempt(attempt.task, attempt.number + 1))
                     continue
                 if isinstance(message, Exception):
                     raise message
                 if message is None:
-                    del busy[pipe]
+                    del pool.busy[pipe]
                 else:
                     advance(message)
-    finally:
-        for process in processes.values():
+
+
+class _Pool:
+    """Workers, known by their pipes, and started as they are needed."""
+
+    def __init__(self, job: object) -> None:
+        self._job = job
+        # A forked worker starts with the seeds and the compiled code, and shares their memory.
+        self._context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self._processes: dict[Connection, Any] = {}
+        self.busy: dict[Connection, _Attempt] = {}
+
+    def assign(self, attempt: _Attempt) -> None:
+        idle = self._processes.keys() - self.busy.keys()
+        pipe = idle.pop() if idle else self._start()
+        self.busy[pipe] = attempt
+        with suppress(OSError):  # if it has died, reading from it will tell
+            pipe.send(attempt.task)
+
+    def bury(self, pipe: Connection) -> tuple[_Attempt, int]:
+        """Forget a worker that has died. Return what it was doing, and its exit status."""
+        process = self._processes.pop(pipe)
+        process.join()
+        return self.busy.pop(pipe), process.exitcode
+
+    def close(self) -> None:
+        for process in self._processes.values():
             process.kill()
             process.join()
 
+    def _start(self) -> Connection:
+        ours, theirs = self._context.Pipe()
+        process = self._context.Process(target=_serve, args=(self._job, theirs, os.getpid()), daemon=True)
+        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            process.start()
+        self._processes[ours] = process
+        return ours  # type: ignore[no-any-return]
 
-def _died(task: "Task", status: int, gives_up: bool) -> None:
-    news = f"{task.label}: its worker died ({f'signal {-status}' if status < 0 else f'status {status}'})"
+
+def _report_death(task: Task, status: int, gives_up: bool) -> None:
+    how = f"signal {-status}" if status < 0 else f"status {status}"
+    news = f"{task.label}: its worker died ({how})"
     if gives_up:
         raise ContamError(
             f"{news} each time, perhaps for lack of memory. Run the command again with fewer --workers or a lower "
@@ -80,6 +105,7 @@ def _died(task: "Task", status: int, gives_up: bool) -> None:
 
 def _serve(job: object, pipe: Connection, parent: int) -> None:
     """Do each task that is sent. Answer with amounts done, and then None or an error."""
+    share_one_arena()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     with suppress(EOFError, ConnectionError):  # the parent has gone

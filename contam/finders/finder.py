@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from contam.corpus.batch import Batch
-from contam.store.rows import Rows
+from contam.store.rows import SomeRows
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Found = tuple[str, Rows]  # a table's name, and some of its rows
+Found = tuple[str, SomeRows]  # a table's name, and some of its rows
 
 MOST_PHRASES = 500  # in a lookup; with more, streaming an index's text is quicker
 

@@ -1,14 +1,14 @@
 """An index's DuckDB catalog of shards, sources and problems, with views of its parts."""
 
-import glob
 from pathlib import Path
 
 import duckdb
 
 from contam.errors import ContamError
-from contam.execution.resources import usable_cores, usable_memory
+from contam.index.layout import CATALOG, PARTS
 from contam.index.manifest import Manifest
 from contam.store.atomic import building
+from contam.store.database import connect, literal, path_literal
 
 _EMPTY = {
     "sources": "shard VARCHAR, source VARCHAR, documents BIGINT, bytes BIGINT",
@@ -18,33 +18,21 @@ _EMPTY = {
 }
 
 
-def connect(database: Path | None = None, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    """Open DuckDB within this process's allotment, and so that it never downloads an extension."""
-    config: dict[str, str | bool | int | float | list[str]] = {
-        "threads": usable_cores(),
-        "autoinstall_known_extensions": False,
-    }
-    if memory := usable_memory():
-        config["memory_limit"] = f"{memory // 2}B"
-    connection = duckdb.connect(config=config)
-    if database:
-        # Attached, so that DuckDB's cache of open files cannot hand back a catalog that has been replaced.
-        mode = "READ_ONLY" if read_only else "BLOCK_SIZE 16384"
-        connection.execute(f"ATTACH {literal(str(database))} AS catalog ({mode}); USE catalog")
-        connection.execute(f"SET VARIABLE index_folder = {literal(glob.escape(str(database.parent.absolute())))}")
+def _connect(database: Path, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    connection = connect()
+    # Attached, so that DuckDB's cache of open files cannot hand back a catalog that has been replaced.
+    mode = "READ_ONLY" if read_only else "BLOCK_SIZE 16384"
+    connection.execute(f"ATTACH {literal(str(database))} AS catalog ({mode}); USE catalog")
+    connection.execute(f"SET VARIABLE index_folder = {path_literal(database.parent.absolute())}")
     return connection
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
 
 
 def open_catalog(index: Path) -> duckdb.DuckDBPyConnection:
     try:
-        return connect(index / "catalog.duckdb", read_only=True)
+        return _connect(index / CATALOG, read_only=True)
     except duckdb.Error as error:
         raise ContamError(
-            f"{index / 'catalog.duckdb'}: {error}. Close any program that has it open for writing; "
+            f"{index / CATALOG}: {error}. Close any program that has it open for writing; "
             "if it is damaged, contam index writes it anew."
         ) from error
 
@@ -57,7 +45,7 @@ def write_catalog(index: Path, manifest: Manifest) -> None:
             return f"(SELECT unnest(NULL::STRUCT({_EMPTY[table]})) LIMIT 0)"
         names = ", ".join(literal(part.name) for part in manifest.parts)
         # The variable lets the index move. Unset, the views work from inside its folder.
-        path = f"coalesce(getvariable('index_folder'), '.') || '/parts/' || name || '/{table}.parquet'"
+        path = f"coalesce(getvariable('index_folder'), '.') || '/{PARTS}/' || name || '/{table}.parquet'"
         return f"read_parquet([{path} for name in [{names}]], hive_partitioning = false)"
 
     shards = [
@@ -65,7 +53,7 @@ def write_catalog(index: Path, manifest: Manifest) -> None:
     ]
     totals = "coalesce(sum(documents), 0)::BIGINT AS documents, coalesce(sum(bytes), 0)::BIGINT AS bytes"
     try:
-        with building(index / "catalog.duckdb") as draft, connect(draft) as catalog:
+        with building(index / CATALOG) as draft, _connect(draft) as catalog:
             catalog.execute(
                 "CREATE TEMP TABLE files AS SELECT unnest(?::VARCHAR[]) AS shard, unnest(?::VARCHAR[]) AS location, "
                 "unnest(?::BIGINT[]) AS stored_bytes, unnest(?::VARCHAR[]) AS fingerprint",

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import tantivy
 from tantivy import Occur, Query
 
+from contam.index.layout import POSTINGS
+
 if TYPE_CHECKING:
     from contam.finders.finder import Lookup
 
@@ -38,20 +40,20 @@ def any_of(queries: Sequence[Query]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries], 1)
 
 
-def candidates(lookup: "Lookup") -> Query | None:
+def query_for(lookup: "Lookup") -> Query | None:
     """Return the query for a lookup, or None if Tantivy could miss one of its documents."""
     if any(len(word) > LONGEST_TOKEN for words in lookup.phrases for word in words):
         return None
-    tags = [any_of([term("tags", tag) for tag in lookup.tags])] if lookup.tags else []
-    return any_of([*map(phrase, lookup.phrases), *tags])
+    return any_of([*map(phrase, lookup.phrases), *(term("tags", tag) for tag in lookup.tags)])
 
 
 class Postings:
     def __init__(self, part: Path) -> None:
         # Tantivy writes a lock file even to read. Through links, the part may be read-only, and stays as it is.
         with tempfile.TemporaryDirectory(prefix="contam-", ignore_cleanup_errors=True) as scratch:
-            (private := Path(scratch, "open")).mkdir()
-            for file in os.scandir(part.absolute() / "tantivy"):
+            private = Path(scratch, "open")
+            private.mkdir()
+            for file in os.scandir(part.absolute() / POSTINGS):
                 if not file.name.endswith(".lock"):
                     (private / file.name).symlink_to(file.path)
             index = tantivy.Index.open(str(private))

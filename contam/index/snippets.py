@@ -1,50 +1,60 @@
 """Cut the words around a phrase out of an index's documents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from contam.corpus.batch import pack
-from contam.index.texts import read_texts
-from contam.text.tokens import tokenise
+from contam.corpus.batch import Batch, pack
+from contam.index.part import IndexPart
+from contam.text.arrays import Hashes
+from contam.text.tokens import Tokens, tokenise
+
+Span = tuple[int, int]
 
 _MARGIN = 100  # characters on either side
+_MOST_MARKS = 100  # of one phrase
+_TOKENS_AFTER = 100  # enough for the margin
 
 
-@dataclass(frozen=True, slots=True)
-class Snippet:
-    shard: str
-    line: int
-    source: str
+class Excerpt(NamedTuple):
+    batch: Batch
+    document: int
     text: str
-    start: int  # of `text`, in characters of the document
-    marks: list[tuple[int, int]]  # where the phrases are, in `text`
+    start: int  # of `text`, in the document
+    marks: list[Span]  # in `text`
 
 
-def snippets_of(part: Path, rows: Sequence[int], phrases: Sequence[Sequence[str]]) -> Iterator[Snippet]:
+def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence[str]]) -> Iterator[Excerpt]:
     """Yield the first place in each row that holds one of `phrases`."""
     sought = tokenise(*pack([" ".join(words) for words in phrases]))
-    for batch in read_texts(part, rows):
+    hashed = np.split(sought.hashes, sought.bounds[1:-1])
+    for batch in part.batches(rows):
         tokens = tokenise(batch.data, batch.offsets)
         for document in range(len(batch)):
-            low, high = tokens.bounds[document : document + 2]
-            places = []
-            for hashes in np.split(sought.hashes, sought.bounds[1:-1]):
-                starts = low + np.flatnonzero(tokens.hashes[low : max(low, high - len(hashes) + 1)] == hashes[0])
-                for offset, value in enumerate(hashes):
-                    starts = starts[tokens.hashes[starts + offset] == value]
-                places += [(start, start + len(hashes)) for start in starts[:_MARGIN].tolist()]
+            places = sorted(place for hashes in hashed for place in _places(tokens, document, hashes))
             if not places:
-                raise ValueError(f"its postings and its text disagree on {batch.shard}:{batch.lines[document]}")
-            first, last = min(places)
-            spans = tokens.spans(document, first, min(high, last + _MARGIN)).tolist()
-            start, end = max(0, spans[0][0] - _MARGIN), spans[last - first - 1][1] + _MARGIN
-            marks = [
-                (spans[a - first][0], spans[b - first - 1][1]) for a, b in sorted(places) if b - first <= len(spans)
-            ]
-            yield Snippet(
-                *(batch.shard, batch.lines.item(document), batch.sources[document]),
-                *(batch.text(document)[start:end], start, [(a - start, b - start) for a, b in marks if b <= end]),
-            )
+                place = batch.place(document)
+                raise ValueError(f"its postings and its text disagree on {place['shard']}:{place['line']}")
+            yield _excerpt(batch, tokens, document, places)
+
+
+def _places(tokens: Tokens, document: int, phrase: Hashes) -> list[Span]:
+    """Return where a phrase starts and ends in a document, in tokens of the batch."""
+    low, high = tokens.bounds[document : document + 2]
+    last_start = max(low, high - len(phrase) + 1)
+    starts = low + np.flatnonzero(tokens.hashes[low:last_start] == phrase[0])
+    for offset, value in enumerate(phrase):
+        starts = starts[tokens.hashes[starts + offset] == value]
+    return [(start, start + len(phrase)) for start in starts[:_MOST_MARKS].tolist()]
+
+
+def _excerpt(batch: Batch, tokens: Tokens, document: int, places: Sequence[Span]) -> Excerpt:
+    first, last = places[0]
+    reach = min(tokens.bounds.item(document + 1), last + _TOKENS_AFTER)
+    spans = tokens.spans(document, first, reach).tolist()
+    in_characters = [(spans[low - first][0], spans[high - first - 1][1]) for low, high in places if high <= reach]
+    start = max(0, in_characters[0][0] - _MARGIN)
+    end = in_characters[0][1] + _MARGIN
+    marks = [(low - start, high - start) for low, high in in_characters if high <= end]
+    return Excerpt(batch, document, batch.text(document)[start:end], start, marks)

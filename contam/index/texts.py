@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from contam.corpus.arrow_records import kept_rows, string_buffers
 from contam.corpus.batch import Batch
-from contam.corpus.reader import kept_rows, string_buffers
+from contam.index import layout
 from contam.store.tables import TableWriter
 
 _PLACE = {"shard": pa.string(), "line": pa.int64(), "source": pa.string()}
@@ -25,9 +26,9 @@ class TextWriter:
             "use_dictionary": ["shard", "source"],
             "column_encoding": {"line": "DELTA_BINARY_PACKED"},
         }
-        self._documents = TableWriter(part / "documents.parquet", DOCUMENTS, **rising)
+        self._documents = TableWriter(part / layout.DOCUMENTS, DOCUMENTS, **rising)
         self._texts = TableWriter(
-            part / "text.parquet", TEXTS, _GROUP_BYTES, compression_level=3, write_statistics=["line"], **rising
+            part / layout.TEXT, TEXTS, _GROUP_BYTES, compression_level=3, write_statistics=["line"], **rising
         )
 
     def add(self, batch: Batch) -> None:
@@ -48,21 +49,23 @@ class TextWriter:
 
 def read_texts(part: Path, rows: Sequence[int] | None = None) -> Iterator[Batch]:
     """Yield a part's documents, or only some rows, which must be in order."""
-    with pq.ParquetFile(part / "text.parquet", page_checksum_verification=True, pre_buffer=False) as file:
-        metadata, start = file.metadata, 0
+    with pq.ParquetFile(part / layout.TEXT, page_checksum_verification=True, pre_buffer=False) as file:
         wanted = None if rows is None else np.asarray(rows, np.int64)
+        end = 0
         for group in range(file.num_row_groups):
-            end = start + metadata.row_group(group).num_rows
-            here = None if wanted is None else wanted[wanted.searchsorted(start) : wanted.searchsorted(end)] - start
-            start = end
-            if here is None or len(here):
-                table = file.read_row_group(group, use_threads=False)
-                (piece,) = table.combine_chunks().to_batches()
-                yield from _batches(piece if here is None else kept_rows(piece, np.isin(np.arange(len(piece)), here)))
+            start, end = end, end + file.metadata.row_group(group).num_rows
+            keep = None
+            if wanted is not None:
+                here = wanted[wanted.searchsorted(start) : wanted.searchsorted(end)]
+                if not len(here):
+                    continue
+                keep = np.isin(np.arange(start, end), here)
+            (piece,) = file.read_row_group(group, use_threads=False).combine_chunks().to_batches()
+            yield from _batches(piece if keep is None else kept_rows(piece, keep))
 
 
 def find_row(part: Path, shard: str, line: int) -> int | None:
-    with pq.ParquetFile(part / "documents.parquet") as file:
+    with pq.ParquetFile(part / layout.DOCUMENTS) as file:
         places = file.read(["shard", "line"], use_threads=False)
     rows = np.flatnonzero(np.from_dlpack(places["line"].combine_chunks()) == line).tolist() if len(places) else []
     return next((row for row in rows if places["shard"][row].as_py() == shard), None)

@@ -5,16 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-NAMES = {
+_NAMES = {
     "with-answer": "With answer",
     "input": "Without answer",
     "partial": "In part",
-    "not-found": "Not found",
-    "too-short": "Too short",
     "passage": "Passage only",
-    "dataset": "Dataset",
-    "example": "Example",
-    "mention": "Mention",
 }
 NOTHING = "–"
 _NUMBER = re.compile(r"[<≤+−-]?\d.{0,30}")
@@ -33,7 +28,7 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class TableBlock:
     """A table, which HTML may draw as a chart."""
 
     title: str
@@ -58,7 +53,7 @@ class Table:
 @dataclass(frozen=True, slots=True)
 class Section:
     title: str
-    blocks: Sequence[Table | str]  # a string is a paragraph
+    blocks: Sequence[TableBlock | str]  # a string is a paragraph
     commands: Sequence[str] = ()
 
 
@@ -103,6 +98,11 @@ class Page:
     tally: Mapping[str, int] = field(default_factory=dict)  # the headline counts, by tone
 
 
+def tone_name(tone: str) -> str:
+    """Spell a verdict or a kind of document for a heading."""
+    return _NAMES.get(tone) or tone.replace("-", " ").capitalize()
+
+
 def row(*values: object) -> list[Cell]:
     return [value if isinstance(value, Cell) else Cell(spell(value)) for value in values]
 
@@ -110,7 +110,7 @@ def row(*values: object) -> list[Cell]:
 def stack(counts: Mapping[str, float], longest: float, text: str | None = None) -> Cell:
     """Return a cell with a bar of `counts`, which is full at `longest`. Its text is their sum unless given."""
     bar = {tone: count / longest for tone, count in counts.items() if count > 0}
-    hint = ", ".join(f"{NAMES[tone]}: {spell(counts[tone])}" for tone in bar if tone in NAMES)
+    hint = ", ".join(f"{tone_name(tone)}: {spell(counts[tone])}" for tone in bar if tone != "plain")
     return Cell(spell(sum(counts.values())) if text is None else text, bar=bar, hint=hint)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from contam.finders.labels.kinds import KINDS, MENTION
-from contam.report.blocks import NAMES, NOTHING, Cell, Section, Table, percent, row, stack
-from contam.report.findings import MATCHED, BenchmarkFindings, Findings, TaskFindings
-from contam.verdicts import INPUT_COVERAGE, LEAKED, VERDICTS, Verdict
+from contam.report.blocks import NOTHING, Cell, Section, TableBlock, percent, row, stack, tone_name
+from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
+from contam.verdicts import INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
 from contam.wording import clip, in_bytes, plural, some
 
 _MOST_SOURCES, _MOST_SUBSETS, _MOST_TAGS, _MOST_IDS = 24, 200, 20, 8
+_FOUND_HOW = {Verdict.INPUT: "without it", Verdict.PARTIAL: "in part"}
 
 
 def benchmark_sentence(counts: Mapping[str, int], benchmarks: Sequence[BenchmarkFindings]) -> str:
@@ -16,11 +17,12 @@ def benchmark_sentence(counts: Mapping[str, int], benchmarks: Sequence[Benchmark
     of = "Of" if threshold == INPUT_COVERAGE else f"At a threshold of {100 * threshold:g}%, of"
     if not any(counts.values()):
         return "The scan has not finished, so no item has been judged and this result is incomplete."
-    answered, bare, partial, absent, short = (counts[verdict] for verdict in VERDICTS)
+    answered = counts[Verdict.WITH_ANSWER]
+    clauses = [f"{answered:,} {'was found with its' if answered == 1 else 'were found with their'} answer"]
+    clauses += [f"{counts[verdict]:,} {_FOUND_HOW.get(verdict, verdict)}" for verdict in MATCHED[1:]]
     return (
-        f"{of} {plural(sum(counts.values()), 'item')}, {answered:,} "
-        f"{'was found with its' if answered == 1 else 'were found with their'} answer, {bare:,} without it, "
-        f"{partial:,} in part and {absent:,} not at all, and {short:,} could not be judged, in {text}."
+        f"{of} {plural(sum(counts.values()), 'item')}, {', '.join(clauses)} and {counts[Verdict.NOT_FOUND]:,} not at "
+        f"all, and {counts[Verdict.TOO_SHORT]:,} could not be judged, in {text}."
     )
 
 
@@ -32,7 +34,7 @@ def task_sentence(task: TaskFindings) -> str:
     )
 
 
-def text_read(findings: Sequence[Findings]) -> str:
+def text_read(findings: Sequence[CorpusFindings]) -> str:
     """Say how much text the findings rest on, and whether that was all."""
     least, most = min(f.read.bytes for f in findings), max(f.read.bytes for f in findings)
     size = in_bytes(most) if least == most else f"{in_bytes(least)} to {in_bytes(most)}"
@@ -44,10 +46,10 @@ def text_read(findings: Sequence[Findings]) -> str:
 
 
 def name_of(verdict: str, complete: bool) -> str:
-    return "Not in what was read" if verdict == Verdict.NOT_FOUND and not complete else NAMES[verdict]
+    return "Not in what was read" if verdict == Verdict.NOT_FOUND and not complete else tone_name(verdict)
 
 
-def source_table(found: Findings, title: str = "") -> Table:
+def source_table(found: CorpusFindings, title: str = "") -> TableBlock:
     sources, tones = found.sources, MATCHED if isinstance(found, BenchmarkFindings) else KINDS
     shown = sources.listed[:_MOST_SOURCES]
     rates = [1e9 * (s.hits - s.found.get(MENTION, 0)) / s.bytes if s.bytes else 0.0 for s in shown]
@@ -71,7 +73,7 @@ def source_table(found: Findings, title: str = "") -> Table:
     if rest := sources.count - len(shown):
         with_hits, hits = sources.with_hits - sum(s.hits > 0 for s in shown), sources.hits - sum(s.hits for s in shown)
         note += f" Left out: {plural(rest, 'more source')}, of which {with_hits:,} had a find ({hits:,} in all)."
-    return Table(title, header, rows, note, tones)
+    return TableBlock(title, header, rows, note, tones)
 
 
 def benchmark_sections(found: BenchmarkFindings) -> Iterator[Section]:
@@ -85,7 +87,7 @@ def benchmark_sections(found: BenchmarkFindings) -> Iterator[Section]:
             "Wording that many items share, such as an instruction, does not count towards a match. These are the "
             "commonest stretches, with the number of items in which exactly that stretch was discounted."
         )
-        yield Section("Discounted wording", [Table("", ["Wording", "Items"], rows, note)])
+        yield Section("Discounted wording", [TableBlock("", ["Wording", "Items"], rows, note)])
 
 
 def task_sections(task: TaskFindings) -> Iterator[Section]:
@@ -94,30 +96,32 @@ def task_sections(task: TaskFindings) -> Iterator[Section]:
     if notations := sorted(task.notations.items(), key=lambda pair: (-sum(pair[1].values()), pair[0])):
         longest = sum(notations[0][1].values())
         rows = [row(name or NOTHING, stack(kinds, longest)) for name, kinds in notations]
-        tables.append(Table("Notations", ["Notation", "Documents"], rows, legend=KINDS, half=True))
+        tables.append(TableBlock("Notations", ["Notation", "Documents"], rows, legend=KINDS, half=True))
     if tags := sorted(task.tags.items(), key=lambda pair: (-pair[1][0], -pair[1][1], pair[0]))[:_MOST_TAGS]:
         rows = [row(clip(tag), stack({"plain": used}, tags[0][1][0]), raw) for tag, (used, raw) in tags]
         note = "A bare string often means something else, so only its use as an annotation counts."
         title = "Tags" if len(tags) == len(task.tags) else f"The {len(tags)} commonest of {len(task.tags):,} tags"
-        tables.append(Table(title, ["Tag", "As annotation", "As a string"], rows, note, half=True))
+        tables.append(TableBlock(title, ["Tag", "As annotation", "As a string"], rows, note, half=True))
     for found in task.patterns:
-        rows = [row(clip(w["words"]), clip(w["tags"]), w["occurrences"]) for w in found["commonest"]]
-        note = f"The commonest of {found['occurrences']:,}, in {plural(found['documents'], 'document')}."
-        tables.append(Table(f"Pattern: {found['pattern']}", ["Words", "Tags", "Occurrences"], rows, note, half=True))
+        rows = [row(clip(words.words), clip(words.tags), words.occurrences) for words in found.commonest]
+        note = f"The commonest of {found.occurrences:,}, in {plural(found.documents, 'document')}."
+        tables.append(TableBlock(f"Pattern: {found.pattern}", ["Words", "Tags", "Occurrences"], rows, note, half=True))
     if tables:
         yield Section("How the labels appear", tables)
 
 
-def _spread(found: BenchmarkFindings) -> Iterator[Table]:
+def _spread(found: BenchmarkFindings) -> Iterator[TableBlock]:
     if tallest := max(sum(counts.values()) for counts in found.spread.values()):
         rows = [
             row(f"{tens}–{tens + 9}" if tens < 100 else "100", stack(c, tallest)) for tens, c in found.spread.items()
         ]
         note = f"The share of an item's words that align in one document. The threshold is {100 * found.threshold:g}%."
-        yield Table("Coverage of the items found", ["Coverage, %", "Items"], rows, note, MATCHED, "columns", half=True)
+        yield TableBlock(
+            "Coverage of the items found", ["Coverage, %", "Items"], rows, note, MATCHED, "columns", half=True
+        )
 
 
-def _rules(found: BenchmarkFindings) -> Iterator[Table | str]:
+def _rules(found: BenchmarkFindings) -> Iterator[TableBlock | str]:
     if not found.rules:
         yield "To see the published rules (13-gram, 8-gram coverage, GPT-4) beside this one, scan with --rules."
         return
@@ -129,7 +133,7 @@ def _rules(found: BenchmarkFindings) -> Iterator[Table | str]:
         "Shared: flagged by contam too. Short: too short for the rule. GPT-4's draws three pieces, with a fixed seed. "
         "Llama's counts model tokens, and is approximated in words."
     )
-    yield Table("Beside the published rules", ["Rule", "Flagged", "Shared", "Short"], rows, note, half=True)
+    yield TableBlock("Beside the published rules", ["Rule", "Flagged", "Shared", "Short"], rows, note, half=True)
 
 
 def _asides(found: BenchmarkFindings) -> Iterator[str]:
@@ -144,7 +148,8 @@ def _asides(found: BenchmarkFindings) -> Iterator[str]:
 
 def leaked_cell(counts: Mapping[str, int], longest: float) -> Cell:
     """Return the share of items that leaked, with a bar that is full at the share `longest`."""
-    total, leaked = sum(counts.values()), {verdict: counts[verdict] for verdict in LEAKED}
+    total = sum(counts.values())
+    leaked = {verdict.value: counts[verdict] for verdict in LEAKED}
     return stack(leaked, longest * total, percent(sum(leaked.values()), total))
 
 
@@ -152,15 +157,15 @@ def leaked_share(counts: Mapping[str, int]) -> float:
     return sum(counts[verdict] for verdict in LEAKED) / max(1, sum(counts.values()))
 
 
-def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], complete: bool, note: str) -> Table:
+def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], complete: bool, note: str) -> TableBlock:
     """Tabulate verdicts, with a row for each benchmark or subset."""
     longest = max(leaked_share(counts) for _, counts in groups)
     rows = [row(name, leaked_cell(c, longest), sum(c.values()), *(c[v] for v in VERDICTS)) for name, c in groups]
     header = [noun, "Leaked", "Items", *(name_of(verdict, complete) for verdict in VERDICTS)]
-    return Table("", header, rows, f"Leaked: found with or without the answer. {note}".strip(), LEAKED)
+    return TableBlock("", header, rows, f"Leaked: found with or without the answer. {note}".strip(), LEAKED)
 
 
-def _subsets(found: BenchmarkFindings) -> Table:
+def _subsets(found: BenchmarkFindings) -> TableBlock:
     ranked = sorted(
         found.subsets.items(), key=lambda pair: (-leaked_share(pair[1]), -pair[1][Verdict.PARTIAL], pair[0])
     )

@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 
 from contam.finders.labels.kinds import KINDS
 from contam.report.blocks import Card, Evidence, Passage, percent, spell
-from contam.report.findings import MATCHED, judged_matches
 from contam.report.survey import survey, take
-from contam.runs.folder import Run
-from contam.runs.summary import Result
-from contam.verdicts import INPUT_COVERAGE
+from contam.runs.judging import JudgedScan
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.result import Result
+from contam.runs.run import Run
+from contam.verdicts import INPUT_COVERAGE, MATCHED
 from contam.wording import clip, plural
 
 _LONGEST, _LEAD_IN = 2400, 200  # characters of one passage, and of those the ones before its first mark
@@ -25,9 +26,9 @@ Mark = tuple[int, int, str]
 Row = dict[str, Any]
 
 
-def match_evidence(run: Run, scan: Result, threshold: float, chosen: Sequence[int], scores: pa.Table) -> Evidence:
+def match_evidence(run: Run, scan: ScanResult, threshold: float, chosen: Sequence[int], scores: pa.Table) -> Evidence:
     """Return the chosen matches, and then the passages that were found apart from their items."""
-    matches = take(judged_matches(run, scan, threshold), chosen).to_pylist()
+    matches = take(JudgedScan(run, scan).matches(threshold), chosen).to_pylist()
     graded = (
         p.append_column("grade", pa.repeat("", len(p))) for p in run.pieces(scan, "contexts", ["item", "coverage"])
     )

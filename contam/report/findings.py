@@ -1,7 +1,6 @@
 """Sum up what a scan found of one benchmark, or a label search of one task."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,21 +8,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from contam.finders.labels.kinds import KINDS
-from contam.report.sources import Sources, by_source
+from contam.report.sources import BySource, by_source
 from contam.report.survey import survey
-from contam.runs.folder import Run
-from contam.runs.summary import Read, Result
-from contam.runs.thresholds import rejudge_items, rejudge_matches
+from contam.runs.completeness import Read
+from contam.runs.judging import JudgedScan
+from contam.runs.kinds.labels import LabelsResult, PatternCount
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.result import Result
+from contam.runs.run import Run
 from contam.store.sums import sum_by
-from contam.verdicts import LEAKED, VERDICTS, Verdict
+from contam.verdicts import LEAKED, MATCHED, VERDICTS, Verdict
 
-MATCHED = (*LEAKED, Verdict.PARTIAL)
 _PALM_SHARE, _LLAMA_SHARES = 0.7, (0.2, 0.8)
 _MOST_TEMPLATES, _MOST_PROBLEMS = 10, 20
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class RuleCount:
     name: str
     flagged: int
     too_short: int
@@ -31,20 +32,20 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
-class Findings:
+class CorpusFindings:
     name: str
     complete: bool
     gaps: list[str]
     read: Read
     counts: dict[str, int]  # items by verdict, or documents by kind
-    sources: Sources
+    sources: BySource
     problems: list[dict[str, Any]]  # the first few
     passed_over: list[str]  # files among the shards that are not shards
     settings: dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class BenchmarkFindings(Findings):
+class BenchmarkFindings(CorpusFindings):
     threshold: float
     items: int
     ids: dict[str, list[str]]  # by verdict, but for `not-found`
@@ -52,7 +53,7 @@ class BenchmarkFindings(Findings):
     pieced: int  # items in part that reach the threshold over several documents
     passages: int | None  # items whose context was found; None if none has one
     subsets: dict[str, dict[str, int]]
-    rules: list[Rule]
+    rules: list[RuleCount]
     templates: dict[str, int]  # discounted wording, and how many items share it
 
     @property
@@ -61,30 +62,22 @@ class BenchmarkFindings(Findings):
 
 
 @dataclass(frozen=True, slots=True)
-class TaskFindings(Findings):
+class TaskFindings(CorpusFindings):
     notations: dict[str, dict[str, int]]  # documents by notation and kind
     tags: dict[str, tuple[int, int]]  # each tag's occurrences: as annotation, and as a bare string
-    patterns: list[dict[str, Any]]
+    patterns: list[PatternCount]
 
 
-def judged_items(run: Run, scan: Result, threshold: float, columns: list[str] | None = None) -> pa.Table:
-    return rejudge_items(run.table(scan, "items", columns), threshold)
-
-
-def judged_matches(run: Run, scan: Result, threshold: float, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    return (rejudge_matches(piece, threshold) for piece in run.pieces(scan, "matches", columns))
-
-
-def benchmark_findings(run: Run, scan: Result, threshold: float) -> tuple[BenchmarkFindings, list[int]]:
+def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[BenchmarkFindings, list[int]]:
     """Return the findings, and the positions of the matches most worth showing."""
-    thin = ["item", "source", "verdict", "coverage", "eligible", "answer_found"]
-    matches = judged_matches(run, scan, threshold, thin)
+    judged = JudgedScan(run, scan)
+    matches = judged.matches(threshold, ["item", "source", "verdict", "coverage"])
     counts, chosen = survey(matches, "item", "verdict", MATCHED, "coverage", ["item", "source"])
     counts = sum_by(counts.sort_by("rank"), ["item", "source"], ["count"]).drop_columns("item")
     found = counts.rename_columns({"count": "hits"}).append_column("found", pa.repeat(1, len(counts)))
-    items = judged_items(run, scan, threshold)
+    items = judged.items(threshold)
     ids: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
-    spread = {tens: dict.fromkeys(MATCHED, 0) for tens in range(30, 101, 10)}
+    spread: dict[int, dict[str, int]] = {tens: dict.fromkeys(MATCHED, 0) for tens in range(30, 101, 10)}
     subsets: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys(VERDICTS, 0))
     pieced = 0
     columns = (items[name].to_pylist() for name in ("item", "verdict", "subset", "coverage", "corpus_coverage"))
@@ -93,7 +86,8 @@ def benchmark_findings(run: Run, scan: Result, threshold: float) -> tuple[Benchm
         subsets[subset or ""][verdict] += 1
         if verdict in MATCHED:
             spread[max(30, int(10 * coverage + 1e-9) * 10)][verdict] += 1
-            pieced += coverage < threshold <= overall
+            if coverage < threshold <= overall:
+                pieced += 1
     findings = BenchmarkFindings(
         **_common(run, scan),
         counts={verdict: len(ids[verdict]) for verdict in VERDICTS},
@@ -105,13 +99,13 @@ def benchmark_findings(run: Run, scan: Result, threshold: float) -> tuple[Benchm
         pieced=pieced,
         passages=pc.sum(items["context_found"]).as_py(),
         subsets=dict(subsets) if len(subsets) > 1 else {},
-        rules=_rules(items) if scan.settings.get("rules") else [],
+        rules=_rules(items) if scan.has_rules else [],
         templates=_templates(items),
     )
     return findings, chosen
 
 
-def task_findings(run: Run, labels: Result) -> tuple[TaskFindings, list[int]]:
+def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[int]]:
     """Return the findings, and the positions of the documents most worth showing."""
     rows = run.pieces(labels, "labels", ["source", "kind", "notation", "annotated_tokens"])
     counts, chosen = survey(rows, "source", "kind", KINDS, "annotated_tokens", ["source", "notation"])
@@ -126,21 +120,27 @@ def task_findings(run: Run, labels: Result) -> tuple[TaskFindings, list[int]]:
         sources=by_source(run, labels, found, KINDS),
         notations=dict(notations),
         tags={tag["tag"]: (tag["annotated"], tag["raw"]) for tag in tags.to_pylist()},
-        patterns=labels.totals.get("patterns", []),
+        patterns=labels.found.patterns,
     )
     return findings, chosen
 
 
 def _common(run: Run, result: Result) -> dict[str, Any]:
-    rows = (piece for piece in run.pieces(result, "problems", ["shard", "line", "cause"]) if len(piece))
-    problems: list[dict[str, Any]] = next((piece.slice(0, _MOST_PROBLEMS).to_pylist() for piece in rows), [])
-    shared = {name: getattr(result, name) for name in ("name", "gaps", "read", "settings")}
-    passed_over = run.corpus.passed_over if run.corpus else []
-    return {**shared, "complete": not result.gaps, "problems": problems, "passed_over": passed_over}
+    pieces = (piece for piece in run.pieces(result, "problems", ["shard", "line", "cause"]) if len(piece))
+    first_piece = next(pieces, None)
+    return {
+        "name": result.name,
+        "complete": result.complete,
+        "gaps": result.gaps,
+        "read": result.read,
+        "problems": first_piece.slice(0, _MOST_PROBLEMS).to_pylist() if first_piece else [],
+        "passed_over": run.corpus.passed_over if run.corpus else [],
+        "settings": result.settings,
+    }
 
 
-def _rules(items: pa.Table) -> list[Rule]:
-    grams, ours = items["rule_8_gram_coverage"], pc.is_in(items["verdict"], pa.array(LEAKED))
+def _rules(items: pa.Table) -> list[RuleCount]:
+    grams, ours = items["rule_8_gram_coverage"], pc.is_in(items["verdict"], pa.array(LEAKED, pa.string()))
     flags = {
         "GPT-3: any 13-gram": items["rule_13_gram"],
         "GPT-4: 50-character pieces": items["rule_gpt4"],
@@ -148,7 +148,9 @@ def _rules(items: pa.Table) -> list[Rule]:
         **{f"Llama-like: {s:.0%} of 8-grams": pc.greater_equal(grams, s) for s in _LLAMA_SHARES},
     }
     return [
-        Rule(name, pc.sum(flag, min_count=0).as_py(), flag.null_count, pc.sum(pc.and_(flag, ours), min_count=0).as_py())
+        RuleCount(
+            name, pc.sum(flag, min_count=0).as_py(), flag.null_count, pc.sum(pc.and_(flag, ours), min_count=0).as_py()
+        )
         for name, flag in flags.items()
     ]
 

@@ -1,63 +1,61 @@
 """Collect all that a run holds, for any format to show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from contam import __version__
-from contam.effects.impact import Impact, stored
-from contam.errors import ContamError
+from contam.effects.impact import Impact, stored_impact
 from contam.report.findings import BenchmarkFindings, TaskFindings, benchmark_findings, task_findings
-from contam.runs.folder import Run
-from contam.runs.summary import CorpusRecord, Result
+from contam.report.other_sections import OtherFindings, other_findings
+from contam.runs.kinds.impact import ImpactResult
+from contam.runs.kinds.labels import LabelsResult
+from contam.runs.kinds.probe import ProbeResult
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.run import Run
+from contam.runs.summary import CorpusRecord
+
+Chosen = dict[tuple[str, str], list[int]]  # by command and name: the positions of the rows most worth showing
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class RunContents:
     """The whole report as data: what `--format json` writes."""
 
-    version: str
+    version: str  # of the contam that wrote the report
+    made_with: list[str]  # the versions that made its results
     complete: bool
     gaps: list[str]
     threshold: float
-    benchmarks: list[BenchmarkFindings]
-    labels: list[TaskFindings]
-    impacts: list[Impact]
-    outdated: dict[str, list[str]]  # by benchmark: a sentence for each impact that rests on an earlier scan
-    probes: list[dict[str, Any]]
     corpus: CorpusRecord | None
+    benchmarks: list[BenchmarkFindings] = field(default_factory=list)
+    labels: list[TaskFindings] = field(default_factory=list)
+    impacts: list[Impact] = field(default_factory=list)
+    outdated: dict[str, list[str]] = field(default_factory=dict)  # by benchmark: impacts of an earlier scan
+    probes: list[dict[str, Any]] = field(default_factory=list)
+    others: list[OtherFindings] = field(default_factory=list)  # kinds of result that have no layout of their own
 
 
-def gather(run: Run, threshold: float) -> tuple[Contents, dict[tuple[str, str], list[int]]]:
-    """Return the contents and, by command and name, the positions of the rows most worth showing."""
-    scans, tasks, probes = (run.results(command) for command in ("scan", "labels", "probe"))
-    benchmarks = [benchmark_findings(run, scan, threshold) for scan in scans]
-    labels = [task_findings(run, task) for task in tasks]
-    impacts = {scan.name: list(stored(run, scan, threshold)) for scan in scans}
-    gaps = gaps_of(run)
-    contents = Contents(
-        __version__,
-        not gaps,
-        gaps,
-        threshold,
-        [findings for findings, _ in benchmarks],
-        [findings for findings, _ in labels],
-        [impact for found in impacts.values() for impact in found if isinstance(impact, Impact)],
-        {name: old for name, found in impacts.items() if (old := [i for i in found if isinstance(i, str)])},
-        [{**probe.totals, "name": probe.name, "settings": probe.settings, "gaps": probe.gaps} for probe in probes],
-        run.corpus,
-    )
-    chosen = [positions for _, positions in (*benchmarks, *labels)]
-    return contents, {(r.command, r.name): positions for r, positions in zip(scans + tasks, chosen, strict=True)}
-
-
-def gaps_of(run: Run) -> list[str]:
-    """Say why the run is not complete, naming the results that a reason concerns unless it concerns all."""
-    results: list[Result] = [result for result in run.results() if result.command != "impact"]
-    if not results:
-        raise ContamError(f"{run.path}: holds no results yet. Run contam scan, labels or probe with --out {run.path}.")
-    names: dict[str, list[str]] = {}
+def gather(run: Run, threshold: float) -> tuple[RunContents, Chosen]:
+    results = run.results()
+    versions = sorted({result.version for result in results if result.version})
+    contents = RunContents(__version__, versions, run.complete, run.gaps(), threshold, run.corpus)
+    chosen: Chosen = {}
     for result in results:
-        for gap in result.gaps:
-            names.setdefault(gap, []).append(result.name)
-    readers = [result.name for result in results if result.read]
-    return [gap if some == readers else f"{', '.join(some)}: {gap}" for gap, some in names.items()]
+        match result:
+            case ScanResult():
+                benchmark, chosen[result.command, result.name] = benchmark_findings(run, result, threshold)
+                contents.benchmarks.append(benchmark)
+            case LabelsResult():
+                task, chosen[result.command, result.name] = task_findings(run, result)
+                contents.labels.append(task)
+            case ImpactResult():
+                if outdated := result.outdated_by(results):
+                    contents.outdated.setdefault(result.benchmark, []).append(outdated)
+                else:
+                    contents.impacts.append(stored_impact(run, result, threshold))
+            case ProbeResult():
+                probe = {**result.totals, "name": result.name, "settings": result.settings, "gaps": result.gaps}
+                contents.probes.append(probe)
+            case _:
+                contents.others.append(other_findings(run, result))
+    return contents, chosen

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from contam.effects.frequencies import ByFrequency
 from contam.effects.impact import Impact
 from contam.effects.statistics import EVIDENCE, INCONCLUSIVE, LEAST_FOR_INTERVAL, Difference
-from contam.report.blocks import NOTHING, Cell, Table, percent, row, spell, stack
-from contam.verdicts import Verdict
+from contam.report.blocks import NOTHING, Cell, TableBlock, percent, row, spell, stack, tone_name
+from contam.verdicts import LEAKED, Verdict
 from contam.wording import plural
 
 
@@ -52,7 +52,7 @@ def impact_sentence(impact: Impact) -> str:
     return f"{said}. That is {impact.verdict} of a gain."
 
 
-def impact_blocks(impact: Impact) -> Iterator[Table | str]:
+def impact_blocks(impact: Impact) -> Iterator[TableBlock | str]:
     scale = _scale(impact)
     yield impact_sentence(impact)
     if impact.unscored:
@@ -63,7 +63,7 @@ def impact_blocks(impact: Impact) -> Iterator[Table | str]:
     yield from (_frequencies(frequencies, scale) for frequencies in impact.frequencies)
 
 
-def impact_summary(impacts: list[Impact]) -> Table:
+def impact_summary(impacts: list[Impact]) -> TableBlock:
     rows = []
     for impact in impacts:
         scale, groups = _scale(impact), (impact.all, impact.clean, impact.contaminated)
@@ -81,7 +81,9 @@ def impact_summary(impacts: list[Impact]) -> Table:
         )
     clean = "Clean" if all(impact.complete for impact in impacts) else "Others"
     header = ["Benchmark", "Model", "All", clean, "Contaminated", "Difference (95% interval)", "Gain"]
-    return Table("", header, rows, "Scores, with the number of items. The difference is contaminated less the rest.")
+    return TableBlock(
+        "", header, rows, "Scores, with the number of items. The difference is contaminated less the rest."
+    )
 
 
 def _scale(impact: Impact) -> _Scale:
@@ -94,13 +96,12 @@ def _signed(value: float | None, form: str) -> str:
     return NOTHING if value is None else format(value, "+z" + form).replace("-", "−")
 
 
-def _groups(impact: Impact, scale: _Scale) -> Table:
+def _groups(impact: Impact, scale: _Scale) -> TableBlock:
     of = impact.by_verdict
     groups = [
         ("All", impact.all, "plain"),
         ("Contaminated", impact.contaminated, "plain"),
-        ("· with answer", of[Verdict.WITH_ANSWER], Verdict.WITH_ANSWER),
-        ("· without answer", of[Verdict.INPUT], Verdict.INPUT),
+        *((f"· {tone_name(verdict).lower()}", of[verdict], verdict) for verdict in LEAKED if verdict in of),
         ("Clean" if impact.complete else "Others (scan incomplete)", impact.clean, "plain"),
         ("· found in part", of[Verdict.PARTIAL], Verdict.PARTIAL),
         ("· not found", of[Verdict.NOT_FOUND], Verdict.NOT_FOUND),
@@ -108,19 +109,19 @@ def _groups(impact: Impact, scale: _Scale) -> Table:
     ]
     rows = [row(name, scale.bar(g.score, tone), g.items) for name, g, tone in groups if g.items or tone == "plain"]
     note = f"The interval is {impact.difference.method}'s. A difference shows no cause: leaked items may be easier."
-    return Table("Score by verdict", ["Items", "Score", "Count"], rows, note, half=True)
+    return TableBlock("Score by verdict", ["Items", "Score", "Count"], rows, note, half=True)
 
 
-def _four_subsets(impact: Impact, scale: _Scale) -> Table:
+def _four_subsets(impact: Impact, scale: _Scale) -> TableBlock:
     bounds = ("under 20%", "20% or more", "under 80%", "80% or more")
     subsets = zip(impact.four_subsets.subsets, bounds, strict=True)
     rows = [row(f"Coverage {bound}", s.items, scale.score(s.score), _signed(s.z, ".2f")) for s, bound in subsets]
     note = "It finds an effect only if the first and third have Z below −2, and the other two above +2."
     title = f"Llama 2's four-subset test: {impact.four_subsets.verdict}"
-    return Table(title, ["Subset", "Items", "Score", "Z"], rows, note, half=True)
+    return TableBlock(title, ["Subset", "Items", "Score", "Z"], rows, note, half=True)
 
 
-def _sweep(impact: Impact, scale: _Scale) -> Table:
+def _sweep(impact: Impact, scale: _Scale) -> TableBlock:
     sweep, judged = impact.sweep, impact.clean.items + impact.contaminated.items
     rows = [
         row(
@@ -138,12 +139,12 @@ def _sweep(impact: Impact, scale: _Scale) -> Table:
         note += "No threshold leaves enough items, with differing scores, for a test."
     else:
         note += f"The largest z is at {sweep.best.threshold:g}; allowing for that choice, p = {sweep.p_value:.2g}."
-    return Table(
+    return TableBlock(
         "Estimated gain by threshold", ["Threshold", "Flagged", "Share", "Rest", "Gain", "z"], rows, note, half=True
     )
 
 
-def _frequencies(found: ByFrequency, scale: _Scale) -> Table:
+def _frequencies(found: ByFrequency, scale: _Scale) -> TableBlock:
     rows = [
         row(f"{b.least:,.10g}" + (f" to {b.most:,.10g}" if b.most > b.least else ""), scale.bar(b.score), b.items)
         for b in found.bands
@@ -159,4 +160,4 @@ def _frequencies(found: ByFrequency, scale: _Scale) -> Table:
         )
     if found.without:
         note += f" Items with no counted {found.unit}, which are left out: {found.without:,}."
-    return Table(f"Score by {found.unit} frequency", ["Occurrences", "Score", "Items"], rows, note, half=True)
+    return TableBlock(f"Score by {found.unit} frequency", ["Occurrences", "Score", "Items"], rows, note, half=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from contam.report.blocks import Page, Table
+from contam.report.blocks import Page, TableBlock
 from contam.terminal import inert
 
 _ESCAPES = str.maketrans(
@@ -23,7 +23,7 @@ def render(overview: Page) -> str:
     lines, lead = ["% Needs \\usepackage{booktabs}. With graphicx too, wide tables shrink to fit."], overview.lead
     for section in overview.sections:
         remarks = [block for block in section.blocks if isinstance(block, str)]
-        for table in (block for block in section.blocks if isinstance(block, Table)):
+        for table in (block for block in section.blocks if isinstance(block, TableBlock)):
             lines += _table(table, warning + _text(" ".join([f"{section.title}.", lead, table.note, *remarks])))
             lead = ""
     return "\n".join(lines) + "\n"
@@ -33,7 +33,7 @@ def _text(text: str) -> str:
     return " ".join(inert(text).split()).translate(_ESCAPES)
 
 
-def _table(table: Table, caption: str) -> Iterator[str]:
+def _table(table: TableBlock, caption: str) -> Iterator[str]:
     long = [any(len(cells[i].text) > _LONGEST_CELL for cells in table.rows) for i in range(len(table.header))]
     columns = "".join(
         "r" if number else "p{6cm}" if wrap else "l" for number, wrap in zip(table.numeric, long, strict=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from contam.report.blocks import Page, Section, Table
+from contam.report.blocks import Page, Section, TableBlock
 from contam.terminal import inert
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -34,10 +34,10 @@ def _page(page: Page, heading: str, level: str) -> Iterator[str]:
 def _section(section: Section, level: str) -> Iterator[str]:
     yield f"{level} {_text(section.title)}"
     for block in section.blocks:
-        yield from _table(block) if isinstance(block, Table) else [_text(block)]
+        yield from _table(block) if isinstance(block, TableBlock) else [_text(block)]
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: TableBlock) -> Iterator[str]:
     if table.title:
         yield f"**{_text(table.title)}**"
     lines = [

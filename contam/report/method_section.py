@@ -3,11 +3,11 @@
 import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
-from contam.report.blocks import Section, Table, row
-from contam.report.findings import BenchmarkFindings, Findings
-from contam.report.gather import Contents
+from contam.report.blocks import Section, TableBlock, row
+from contam.report.findings import BenchmarkFindings, CorpusFindings
+from contam.report.gather import RunContents
 from contam.report.probe_sections import Probe, probe_title
 from contam.shipped import shipped
 from contam.verdicts import LEAST_WORDS, PARTIAL_COVERAGE, PARTIAL_WORDS, SHORT_WORDS
@@ -21,39 +21,50 @@ _LABELS = (
 )
 
 
-def method_section(contents: Contents, findings: Sequence[Findings], probes: Sequence[Probe] = ()) -> Section:
+def method_section(contents: RunContents, findings: Sequence[CorpusFindings], probes: Sequence[Probe] = ()) -> Section:
     """Describe how `findings` and `probes` came about."""
-    blocks: list[Table | str] = []
+    blocks: list[TableBlock | str] = []
     if any(isinstance(found, BenchmarkFindings) for found in findings):
         blocks.append(_matching(contents.threshold))
     if any(not isinstance(found, BenchmarkFindings) for found in findings):
         blocks.append(_LABELS)
-    facts: dict[str, Any] = {"contam": contents.version}
+    facts: dict[str, Any] = {"contam": _versions(findings, probes)}
     if findings and contents.corpus:
         facts |= {"corpus": ", ".join(contents.corpus.inputs), "corpus fingerprint": contents.corpus.state}
         facts["files passed over"] = ", ".join(contents.corpus.passed_over)
     if len(findings) == 1:
         facts |= _facts(findings[0])
-    blocks.append(Table("", ["Setting", "Value"], list(_rows(facts)), shape="facts"))
+    facts["report written by contam"] = contents.version
+    blocks.append(settings_table("", facts, "facts"))
     settings = [(found.name, _facts(found)) for found in findings if len(findings) > 1]
     for name, values in settings + [(probe_title(probe), probe["settings"]) for probe in probes]:
-        blocks.append(Table(f"Settings: {name}", ["Setting", "Value"], list(_rows(values)), shape="folded"))
+        blocks.append(settings_table(f"Settings: {name}", values, "folded"))
     if findings and contents.corpus:
         shards = contents.corpus.shards
         rows = [row(clip(shard.name, 200), shard.fingerprint) for shard in shards[:_MOST_SHARDS]]
         note = "summary.json lists the rest." if len(shards) > _MOST_SHARDS else ""
         title = f"Fingerprints of {plural(len(shards), 'shard')}"
-        blocks.append(Table(title, ["Shard", "Fingerprint"], rows, note, shape="folded"))
+        blocks.append(TableBlock(title, ["Shard", "Fingerprint"], rows, note, shape="folded"))
     return Section("Method", blocks, list(_command(contents, findings[0])) if len(findings) == 1 else [])
 
 
-def problem_section(findings: Sequence[Findings]) -> Iterator[Section]:
+def settings_table(title: str, values: Mapping[str, Any], shape: Literal["facts", "folded"]) -> TableBlock:
+    return TableBlock(title, ["Setting", "Value"], list(_rows(values)), shape=shape)
+
+
+def problem_section(findings: Sequence[CorpusFindings]) -> Iterator[Section]:
     """List the first of the lines and shards that could not be read, if there are any."""
     problems = {(p["shard"], p["line"], p["cause"]): None for found in findings for p in found.problems}
     if problems:
         rows = [row(clip(shard, 200), line, clip(cause, 400)) for shard, line, cause in problems]
         note = "problems.parquet lists them all." if any(f.read.problems > len(f.problems) for f in findings) else ""
-        yield Section("What could not be read", [Table("", ["Shard", "Line", "Cause"], rows, note)])
+        yield Section("What could not be read", [TableBlock("", ["Shard", "Line", "Cause"], rows, note)])
+
+
+def _versions(findings: Sequence[CorpusFindings], probes: Sequence[Probe]) -> str:
+    """Name the versions of contam that made the results, which need not be the one that reports them."""
+    settings = [*(found.settings for found in findings), *(probe["settings"] for probe in probes)]
+    return ", ".join(sorted({own["contam"] for own in settings if "contam" in own}))
 
 
 def _matching(threshold: float) -> str:
@@ -67,7 +78,7 @@ def _matching(threshold: float) -> str:
     )
 
 
-def _facts(found: Findings) -> dict[str, Any]:
+def _facts(found: CorpusFindings) -> dict[str, Any]:
     read = found.read
     size = f"{plural(read.documents, 'document')}, {in_bytes(read.bytes)}, in {plural(read.shards, 'shard')}"
     return {"read": size, "report threshold": getattr(found, "threshold", None), **found.settings}
@@ -84,7 +95,7 @@ def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[Any]:
             )
 
 
-def _command(contents: Contents, found: Findings) -> Iterator[str]:
+def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     """Yield the command that repeats the search, unless it would need a spec file."""
     settings, origin = found.settings, dict(found.settings.get("origin") or {})
     options = {name: settings.get(name) for name in ("text_field", "source_field")}
@@ -102,4 +113,6 @@ def _command(contents: Contents, found: Findings) -> Iterator[str]:
     for option, value in options.items():
         if value is not None:
             words += [f"--{option.replace('_', '-')}", ",".join(value) if isinstance(value, list) else str(value)]
-    yield clip(shlex.join(words + ["--rules"] * bool(settings.get("rules"))), 10 * _LONGEST)
+    if settings.get("rules"):
+        words.append("--rules")
+    yield clip(shlex.join(words), 10 * _LONGEST)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from contam.report.blocks import NAMES, Cell, Section, Table, row, spell
+from contam.report.blocks import Cell, Section, TableBlock, row, spell, tone_name
 from contam.verdicts import VERDICTS
 from contam.wording import clip
 
@@ -22,21 +22,21 @@ def probe_title(probe: Probe) -> str:
 
 def probe_section(probe: Probe) -> Section:
     verdict = f": {probe['verdict']}" if probe.get("verdict") else ""
-    blocks: list[Table | str] = [probe["headline"]] if probe.get("headline") else []
+    blocks: list[TableBlock | str] = [probe["headline"]] if probe.get("headline") else []
     blocks += [f"Incomplete: {gap}" for gap in probe["gaps"]]
     blocks += [*probe_charts(probe), *probe_tables(probe), CAUTION]
     return Section(probe_title(probe) + verdict, blocks)
 
 
-def probe_tables(probe: Probe) -> Iterator[Table]:
+def probe_tables(probe: Probe) -> Iterator[TableBlock]:
     for table in probe.get("tables") or ():
         rows = [row(*map(_figure, values)) for values in table["rows"][:_MOST_ROWS]]
-        yield Table(
+        yield TableBlock(
             table["title"], table["header"], rows, _left_out(table["rows"], _MOST_ROWS), half=len(table["header"]) <= 5
         )
 
 
-def probe_charts(probe: Probe) -> Iterator[Table]:
+def probe_charts(probe: Probe) -> Iterator[TableBlock]:
     for chart in probe.get("charts") or ():
         points = [point for point in chart["points"] if point.get("y") is not None]
         axes = [chart.get("x_label") or "", chart.get("y_label") or ""]
@@ -46,13 +46,15 @@ def probe_charts(probe: Probe) -> Iterator[Table]:
             places = [(float(point["x"]), float(point["y"])) for point in points[:_MOST_POINTS]]
             if points:
                 note = _left_out(points, _MOST_POINTS)
-                yield Table(chart["title"], ["", *axes], rows, note, shape="scatter", half=True, points=places)
+                yield TableBlock(chart["title"], ["", *axes], rows, note, shape="scatter", half=True, points=places)
         elif points:
-            note = "± is one standard error. " * any(p.get("error") for p in points) + _left_out(points, _MOST_ROWS)
-            yield Table(chart["title"], axes, _bars(points[:_MOST_ROWS]), note.strip(), half=True)
+            note = _left_out(points, _MOST_ROWS)
+            if any(point.get("error") for point in points):
+                note = f"± is one standard error. {note}"
+            yield TableBlock(chart["title"], axes, _bars(points[:_MOST_ROWS]), note.strip(), half=True)
 
 
-def scores_by_verdict(scores: pa.Table, items: pa.Table) -> Table | None:
+def scores_by_verdict(scores: pa.Table, items: pa.Table) -> TableBlock | None:
     """Average each per-item measure over the items of each verdict."""
     joined = scores.drop_null().join(items.select(["item", "verdict"]), "item", join_type="inner", use_threads=False)
     keys = ["model", "probe", "metric"]
@@ -65,7 +67,9 @@ def scores_by_verdict(scores: pa.Table, items: pa.Table) -> Table | None:
     verdicts = [verdict for verdict in VERDICTS if any(verdict in found for found in means.values())]
     rows = [row(clip(", ".join(key), 200), *map(means[key].get, verdicts)) for key in sorted(means)[:_MOST_ROWS]]
     note = f"Means, with the number of items. contam impact tests a difference. {_left_out(list(means), _MOST_ROWS)}"
-    return Table("", ["Measure", *(NAMES[verdict] for verdict in verdicts)], rows, note.strip()) if rows else None
+    return (
+        TableBlock("", ["Measure", *(tone_name(verdict) for verdict in verdicts)], rows, note.strip()) if rows else None
+    )
 
 
 def _bars(points: Sequence[Mapping[str, Any]]) -> list[list[Cell]]:

@@ -1,36 +1,38 @@
 """Write a run's matches as CSV in which no cell is a formula."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from contam.report.findings import judged_matches
-from contam.runs.folder import Run
+from contam.errors import ContamError
+from contam.runs.judging import JudgedScan
+from contam.runs.kinds.labels import LabelsResult
+from contam.runs.kinds.probe import ProbeResult
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.result import Result
+from contam.runs.run import Run
 from contam.terminal import CONTROL, inert
 
 _PLACE, _EXCERPT = ["shard", "line", "source"], ["start", "end", "excerpt"]
-_COLUMNS = {
-    "scan": ["benchmark", "item", *_PLACE, "verdict", "coverage", "aligned_tokens", "answer_found", "turn", *_EXCERPT],
-    "labels": ["task", *_PLACE, "kind", "notation", "annotated_tokens", *_EXCERPT],
-    "probe": ["benchmark", "item", "model", "probe", "metric", "value"],
-}
+_MATCHES = ["benchmark", "item", *_PLACE, "verdict", "coverage", "aligned_tokens", "answer_found", "turn", *_EXCERPT]
+_LABELS = ["task", *_PLACE, "kind", "notation", "annotated_tokens", *_EXCERPT]
 _FORMULA = r"^(\t|[\s\p{Z}\x{feff}]*[-=+@＝＋－＠])"
 
 
-def write(run: Run, target: Path, threshold: float, gaps: Sequence[str]) -> None:
+def write(run: Run, target: Path, threshold: float) -> None:
     """Write a row for each match or, in a run with no scan, for each labelled document, or else for each score."""
-    rows = _rows(run, threshold)
+    gaps = run.gaps()
     # In the header, so that even a file with no rows does not read as clean.
     warning = ["INCOMPLETE: " + " ".join(inert(" ".join(gaps)).split())] if gaps else []
     writer = None
     with target.open("wb") as file:
-        for piece, complete in rows:
+        for result, piece in _rows(run, threshold):
             columns = [
                 *map(_text, piece.columns),
-                pa.repeat(complete, len(piece)),
+                pa.repeat(result.complete, len(piece)),
                 *(pa.nulls(len(piece)) for _ in warning),
             ]
             piece = pa.table(columns, [*piece.column_names, "complete", *warning])
@@ -38,15 +40,14 @@ def write(run: Run, target: Path, threshold: float, gaps: Sequence[str]) -> None
             writer.write(piece)
 
 
-def _rows(run: Run, threshold: float) -> Iterator[tuple[pa.Table, bool]]:
-    command = next(command for command in _COLUMNS if run.results(command))
-    columns = _COLUMNS[command]
-    for result in run.results(command):
-        if command == "scan":
-            rows = judged_matches(run, result, threshold, [*columns, "eligible"])
-        else:
-            rows = run.pieces(result, "labels" if command == "labels" else "scores", columns)
-        yield from ((piece.select(columns), not result.gaps) for piece in rows)
+def _rows(run: Run, threshold: float) -> Iterator[tuple[Result, pa.Table]]:
+    if scans := run.results(ScanResult):
+        return ((scan, piece) for scan in scans for piece in JudgedScan(run, scan).matches(threshold, _MATCHES))
+    if tasks := run.results(LabelsResult):
+        return ((task, piece) for task in tasks for piece in run.pieces(task, "labels", _LABELS))
+    if probes := run.results(ProbeResult):
+        return ((probe, piece) for probe in probes for piece in run.pieces(probe, "scores"))
+    raise ContamError(f"{run.path}: holds no matches, labels or scores for a spreadsheet. Choose another --format.")
 
 
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:

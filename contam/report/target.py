@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from contam.errors import ContamError
-from contam.runs.folder import Run
-from contam.runs.schemas import SCHEMAS
+from contam.runs.run import Run
 
 
 def check_target(run: Run, target: Path, folder: bool) -> None:
@@ -13,8 +12,7 @@ def check_target(run: Run, target: Path, folder: bool) -> None:
         wanted = "a folder, for html" if folder else "a file, for this format"
         raise ContamError(f"{target}: is not {wanted}. Give --out another path.")
     place = target.resolve()
-    own = [run.path / name for name in ("results", "summary.json", *(f"{table}.parquet" for table in SCHEMAS))]
-    if any(place.is_relative_to(path.resolve()) for path in own):
+    if run.owns(target):
         raise ContamError(f"{target}: belongs to the run itself. Give --out another path.")
     if target.is_file():
         # A folder of inputs that also holds the run is not all input: an earlier report may be in it.
@@ -28,6 +26,4 @@ def _inputs(run: Run) -> Iterator[str]:
         yield from run.corpus.inputs
         yield from (shard.location.removeprefix("file://") for shard in run.corpus.shards)
     for result in run.results():
-        origin = result.settings.get("origin") or {}
-        yield from [origin["location"]] if "location" in origin else []
-        yield from result.settings.get("files", ()) if result.command == "impact" else ()
+        yield from result.inputs()

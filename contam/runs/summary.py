@@ -1,43 +1,17 @@
-"""What `summary.json` and each result's `result.json` hold."""
+"""A run's `summary.json`, which is written last. Reading it needs none of the heavy libraries."""
 
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from contam.errors import ContamError
+from contam.store.atomic import building
+from contam.store.json_files import load_versioned, write_json
+
 FORMAT = 1
-
-
-class Read(msgspec.Struct, frozen=True):
-    """How much of its corpus a result rests on."""
-
-    state: str  # a digest of the shards' fingerprints at the time
-    shards: int
-    documents: int
-    bytes: int  # of text
-    problems: int  # lines and shards that could not be read
-    sample: float | None = None  # the share asked for, if only a sample was read
-    finished: bool = True  # false until every slice of a job array is merged
-
-    @property
-    def gaps(self) -> list[str]:
-        gaps = [] if self.finished else ["Part of the corpus has not been read yet."]
-        if self.sample is not None:
-            gaps.append(f"Only a sample of about {100 * self.sample:.3g}% of the corpus was read.")
-        if self.problems:
-            gaps.append(f"Some input could not be read (lines or shards: {self.problems:,}).")
-        return gaps
-
-
-class Result(msgspec.Struct, frozen=True):
-    """The outcome of one command for one benchmark, task or model."""
-
-    command: str
-    name: str
-    settings: dict[str, Any]
-    totals: dict[str, Any]
-    read: Read | None = None  # None if the command reads no corpus
-    gaps: list[str] = []  # each reason why it is not complete, as a sentence
-    work: str | None = None  # the folder of finished chunks that it was merged from
+SUMMARY = "summary.json"
+RESULTS = "results"
 
 
 class ShardRecord(msgspec.Struct, frozen=True):
@@ -60,5 +34,25 @@ class Summary(msgspec.Struct, frozen=True):
     format: int
     version: str
     complete: bool
-    results: list[Result]
+    results: list[dict[str, Any]]  # as in each `result.json`, with the gaps at the time
     corpus: CorpusRecord | None = None
+    tables: list[str] = []  # the Parquet files that its results call for
+
+
+def is_run(path: str | Path) -> bool:
+    return Path(path, SUMMARY).is_file()
+
+
+def has_results(path: str | Path) -> bool:
+    return is_run(path) and Path(path, RESULTS).is_dir()
+
+
+def load_summary(run: Path) -> Summary:
+    if not is_run(run):
+        raise ContamError(f"{run}: not a run: it has no {SUMMARY}. Make one with contam scan, labels or probe.")
+    return load_versioned(run / SUMMARY, Summary, FORMAT)
+
+
+def write_summary(run: Path, summary: Summary) -> None:
+    with building(run / SUMMARY) as draft:
+        write_json(draft, summary)

@@ -6,4 +6,4 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Row = dict[str, Any]
-Rows: TypeAlias = "list[Row] | pa.Table"
+SomeRows: TypeAlias = "list[Row] | pa.Table"

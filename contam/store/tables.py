@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from contam.errors import ContamError
-from contam.store.rows import Row, Rows
+from contam.store.rows import Row, SomeRows
 
 _GROUP_BYTES = 16 << 20
 _PIECE_ROWS = 8192
@@ -28,7 +28,7 @@ class TableWriter:
         self._pieces: list[pa.Table] = []
         self._bytes = 0
 
-    def add(self, rows: Rows) -> None:
+    def add(self, rows: SomeRows) -> None:
         if isinstance(rows, list):
             self._rows += rows
             if len(self._rows) >= _PIECE_ROWS // 4:
@@ -56,25 +56,28 @@ class TableWriter:
     def _flush(self) -> None:
         if self._pieces:
             table = pa.concat_tables(self._pieces)
-            values = table[0].unique() if self._owned else []
-            for group in (having(table, 0, value) for value in values) if len(values) > 1 else [table]:
-                self._writer.write_table(group)
+            owners = table[0].unique() if self._owned else []
+            if len(owners) > 1:
+                for owner in owners:
+                    self._writer.write_table(having(table, 0, owner))
+            else:
+                self._writer.write_table(table)
         self._pieces, self._bytes = [], 0
 
 
-def write_table(path: Path, schema: pa.Schema, pieces: Iterable[Rows]) -> None:
+def write_table(path: Path, schema: pa.Schema, pieces: Iterable[SomeRows]) -> None:
     with closing(TableWriter(path, schema)) as writer:
         for piece in pieces:
             writer.add(piece)
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[pq.ParquetFile]:
+def open_table(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
             yield file
     except (pa.ArrowInvalid, OSError) as error:
-        raise ContamError(f"{path}: cannot be read ({error}). Delete its folder, and run its command again.") from error
+        raise ContamError(f"{path}: cannot be read ({error}). Run the command that made it again.") from error
 
 
 def read_pieces(
@@ -82,13 +85,18 @@ def read_pieces(
 ) -> Iterator[pa.Table]:
     """With `owner`, yield only the rows that have it in their file's first column."""
     for path in paths:
-        with reading(path) as file:
+        with open_table(path) as file:
             for group in range(file.num_row_groups):
-                if owner is None or (sole := _sole_owner(file, group)) == owner:
-                    yield from _pieces(file, group, columns)
-                elif sole is None:
-                    for piece in _pieces(file, group, None):
-                        yield having(piece, 0, owner).select(columns or piece.column_names)
+                yield from _pieces(file, group, columns) if owner is None else _owned(file, group, columns, owner)
+
+
+def _owned(file: pq.ParquetFile, group: int, columns: list[str] | None, owner: str) -> Iterator[pa.Table]:
+    sole_owner = _sole_owner(file, group)
+    if sole_owner == owner:
+        yield from _pieces(file, group, columns)
+    elif sole_owner is None:
+        for piece in _pieces(file, group, None):
+            yield having(piece, 0, owner).select(columns or piece.column_names)
 
 
 def _sole_owner(file: pq.ParquetFile, group: int) -> object:

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from contam.corpus.batch import Batch
 from contam.corpus.blocks import read_blocks
-from contam.corpus.layouts import Reading
+from contam.corpus.formats.format import Request
+from contam.corpus.layouts import ReadOptions
 from contam.corpus.reader import parse, read_shard
 from contam.corpus.shards import find_shards
 
@@ -231,10 +232,12 @@ def test_each_line_is_in_the_chunk_where_it_starts(tmp_path_factory, texts, chun
     written = [b"\n" if text is None else lines(text) for text in texts]
     path = tmp_path_factory.getbasetemp() / "chunks.jsonl"
     path.write_bytes(b"".join(written))
-    blocks = list(read_blocks(find_shards(path).shards[0], chunk_bytes, (limit + 0.5) / 1e6))
+    blocks = list(
+        read_blocks(find_shards(path).shards[0], Request(ReadOptions(record_mb=(limit + 0.5) / 1e6), chunk_bytes))
+    )
     found = {}
     for block in blocks:
-        for one in parse("", block, Reading()):
+        for one in parse("", block, ReadOptions()):
             places = enumerate(one.lines) if isinstance(one, Batch) else [(None, one.line)]
             found |= {line: (block.chunk, None if row is None else one.text(row)) for row, line in places}
     assert found == {

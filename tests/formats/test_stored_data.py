@@ -41,3 +41,17 @@ def test_a_run_of_a_newer_format_is_refused(contam, summary, tmp_path):
     (tmp_path / "run/summary.json").write_text(json.dumps(summary() | {"format": 99}))
     for command in ("report", "run"), ("sql", "run", "SELECT 1"), ("labels", "index", "--out", "run"):
         assert "newer contam" in contam(*command, status=1).stderr
+
+
+def test_a_report_names_the_contam_that_scanned(contam, summary, tmp_path):
+    scanner = summary()["results"][0]["settings"]["contam"]
+    for format in "md", "json":
+        contam("report", "run", "--format", format)
+    assert f"| contam | {scanner} |" in (tmp_path / "run/report.md").read_text().replace("\\", "")
+    assert json.loads((tmp_path / "run/report.json").read_text())["made_with"] == [scanner]
+
+
+@pytest.mark.parametrize("name", ["items.parquet", "result.json"])
+def test_a_stored_result_that_has_lost_a_file_is_not_reported(contam, tmp_path, name):
+    (tmp_path / "run/results/scan/quiz" / name).unlink()
+    assert f"{name} is lost or damaged" in contam("report", "run", status=1).stderr

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from contam.execution.stores import sole_writer
+from contam.store.locks import sole_writer
 
 INDEX = ("index", "corpus", "--out", "index")
 

@@ -4,9 +4,8 @@ import pyarrow as pa
 import pytest
 
 import contam as api
-from contam.runs.folder import Run
-from contam.runs.schemas import SCHEMAS
-from contam.runs.summary import Result
+from contam.runs.kinds.probe import SCORES, ProbeResult
+from contam.runs.run import Run
 
 BARS = [{"label": "original", "y": 0.8, "error": 0.05}, {"label": "<i>shuffled</i>", "y": -0.2}]
 TOTALS = {
@@ -28,8 +27,8 @@ def probe(model):
         for n in range(201)
     ]
     with Run.writing("run") as run:
-        result = Result("probe", f"tagging/{model}", {"seed": 0}, {**TOTALS, "model": model})
-        run.put(result, {"scores": pa.Table.from_pylist(rows, SCHEMAS["scores"])})
+        result = ProbeResult(f"tagging/{model}", {"seed": 0}, {**TOTALS, "model": model})
+        run.put(result, {"scores": pa.Table.from_pylist(rows, SCORES)})
 
 
 def test_a_probe_stands_beside_the_scan_and_the_labels(quiz):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from contam.execution.resources import default_workers
+from contam.resources import default_workers
 
 SCAN = ("scan", "corpus", "-b", "quiz.jsonl", "--out", "run")
 INDEX = ("index", "corpus", "--out", "index")

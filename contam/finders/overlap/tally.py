@@ -5,36 +5,44 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from contam import verdicts
 from contam.finders.overlap.patterns import Patterns
+from contam.verdicts import VERDICTS, Verdict
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-MATCH_COLUMNS = ["item", "coverage", "eligible", "answer_found", "item_spans"]
+MATCH_COLUMNS = ["item", "verdict", "coverage", "eligible", "answer_found", "item_spans"]
+_RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 
 
 class Tally:
     """Its memory depends on the items, not on the number of matches."""
 
     def __init__(self, patterns: Patterns) -> None:
-        self._patterns, items = patterns, len(patterns.items)
+        items = len(patterns.items)
+        self._patterns = patterns
         self._numbers: dict[str, int] = {}
         self._documents = np.zeros(items, np.int64)
-        self._best, self._input, self._answer = np.zeros((3, items))
+        # An item has the strongest verdict of its matches.
+        self._ranks = np.where(patterns.too_short, _RANKS[Verdict.TOO_SHORT], _RANKS[Verdict.NOT_FOUND])
+        self._coverage = np.zeros(items)
+        self._input_coverage = np.zeros(items)
+        self._answer_coverage = np.zeros(items)
         self._spans: dict[int, set[tuple[int, int]]] = {}
         self._contexts: set[int] = set()
 
     def add_matches(self, pieces: Iterable["pa.Table"]) -> None:
         for piece in pieces:
-            ids, coverages, eligible, answered, spans = (piece[name].to_pylist() for name in MATCH_COLUMNS)
-            items, leaked = self._items(ids), np.multiply(coverages, eligible)
+            ids, verdicts, coverages, eligible, answered, spans = (piece[name].to_pylist() for name in MATCH_COLUMNS)
+            items = self._items(ids)
             np.add.at(self._documents, items, 1)
-            np.maximum.at(self._best, items, coverages)
-            np.maximum.at(self._input, items, leaked)
-            np.maximum.at(self._answer, items, leaked * answered)
+            np.minimum.at(self._ranks, items, [_RANKS[verdict] for verdict in verdicts])
+            np.maximum.at(self._coverage, items, coverages)
+            eligible_coverages = np.where(eligible, coverages, 0)
+            np.maximum.at(self._input_coverage, items, eligible_coverages)
+            np.maximum.at(self._answer_coverage, items, np.where(answered, eligible_coverages, 0))
             for item, edges in zip(items.tolist(), spans, strict=True):
-                if self._best.item(item) < 1:
+                if self._coverage.item(item) < 1:
                     self._spans.setdefault(item, set()).update(zip(edges[::2], edges[1::2], strict=True))
 
     def add_contexts(self, pieces: Iterable["pa.Table"]) -> None:
@@ -44,35 +52,20 @@ class Tally:
     def columns(self) -> dict[str, Any]:
         """Return the columns of the items table that a scan decides."""
         patterns, numbers = self._patterns, range(len(self._documents))
-        judged = np.select(
-            [
-                self._answer >= verdicts.INPUT_COVERAGE,
-                self._input >= verdicts.INPUT_COVERAGE,
-                self._documents > 0,
-                patterns.too_short,
-            ],
-            [
-                verdicts.Verdict.WITH_ANSWER,
-                verdicts.Verdict.INPUT,
-                verdicts.Verdict.PARTIAL,
-                verdicts.Verdict.TOO_SHORT,
-            ],
-            verdicts.Verdict.NOT_FOUND,
-        )
-        union, sought = self._best.copy(), patterns.with_context
+        union, sought = self._coverage.copy(), patterns.with_context
         for item, share in self._unions():
             union[item] = max(union[item], share)
         templates: list[list[int]] = [[]] * len(numbers)
         for item in np.flatnonzero(patterns.discounted[: len(numbers)]).tolist():
             templates[item] = patterns.template_spans(item)
         return {
-            "verdict": judged.tolist(),
-            "coverage": self._best,
+            "verdict": [VERDICTS[rank].value for rank in self._ranks.tolist()],
+            "coverage": self._coverage,
             "documents": self._documents,
             "context_found": [item in self._contexts if item in sought else None for item in numbers],
             "corpus_coverage": union,
-            "input_coverage": self._input,
-            "answer_coverage": self._answer,
+            "input_coverage": self._input_coverage,
+            "answer_coverage": self._answer_coverage,
             "template_spans": templates,
         }
 

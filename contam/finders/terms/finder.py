@@ -15,10 +15,11 @@ from contam.text.arrays import Hashes
 from contam.text.tokens import tokenise
 
 MOST_TERMS = (1 << TERM_BITS) - 1
+NO_OTHER = -1
 COUNTS = pa.schema(
     {
         "term": COUNT,
-        "other": COUNT,  # the second term of a pair, or -1
+        "other": COUNT,  # the second term of a pair, or NO_OTHER
         "source": TEXT,
         "documents": COUNT,
         "occurrences": COUNT,

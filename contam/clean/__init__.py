@@ -1,0 +1,1 @@
+"""Exports of a corpus or a benchmark without the leaks."""

@@ -1,0 +1,54 @@
+"""List the documents that a run's scans say must go."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import StrEnum
+
+import msgspec
+
+from contam.errors import ContamError
+from contam.runs.judging import JudgedScan
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.run import Run
+
+Spans = list[tuple[int, int]]
+
+
+class Action(StrEnum):
+    KEPT = "kept"
+    CUT = "cut"
+    DROPPED = "dropped"
+    UNREADABLE = "unreadable"
+
+
+class LogEntry(msgspec.Struct, omit_defaults=True):
+    """A line of the removal log."""
+
+    shard: str
+    line: int
+    action: Action
+    items: list[dict[str, str]] = []  # each with its benchmark, item and verdict
+    spans: Spans = []  # what was cut, in characters of the original text
+    cause: str | None = None
+
+
+def removals_of(run: Run, scans: Sequence[ScanResult], threshold: float) -> dict[str, list[LogEntry]]:
+    """Return the leaks and the unreadable lines of each shard, in the order of their lines."""
+    entries: dict[tuple[str, int], LogEntry] = {}
+    for scan in scans:
+        for piece in JudgedScan(run, scan).leaks(threshold, ["shard", "line", "item", "verdict"]):
+            for shard, line, item, verdict in zip(*piece.to_pydict().values(), strict=True):
+                entry = entries.setdefault((shard, line), LogEntry(shard, line, Action.DROPPED))
+                entry.items.append({"benchmark": scan.name, "item": item, "verdict": verdict})
+        for piece in run.pieces(scan, "problems", ["shard", "line", "cause", "to_end"]):
+            for shard, line, cause, to_end in zip(*piece.to_pydict().values(), strict=True):
+                if to_end:
+                    raise ContamError(
+                        f"{shard}: the scan could not read all of it ({cause}). Replace or remove that shard, and "
+                        "scan again."
+                    )
+                entries[shard, line] = LogEntry(shard, line, Action.UNREADABLE, cause=cause)
+    by_shard = defaultdict(list)
+    for shard, line in sorted(entries):
+        by_shard[shard].append(entries[shard, line])
+    return dict(by_shard)

@@ -1,0 +1,78 @@
+"""Parquet: a record in each row. A row group lies in one chunk, and is read only if that is wanted."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from contam.corpus.formats.format import BLOCK_BYTES, Format, Request, Stretch
+from contam.corpus.opened import OpenFile, UnreadableError
+
+if TYPE_CHECKING:
+    from contam.corpus.arrow_records import ArrowRecords
+
+MAGIC = b"PAR1"
+_MOST_ROWS = 4096  # in one stretch
+_ROW_GROUP_BYTES = 64 << 20
+_CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # those that Arrow reads and writes under different names
+
+
+def _recognises(file: OpenFile) -> bool:
+    return not file.is_compressed and file.head.startswith(MAGIC)
+
+
+def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
+    import pyarrow as pa
+
+    try:
+        yield from _stretches(_open(file), file.stored.seek(0, 2), request)
+    except (pa.ArrowException, UnicodeDecodeError) as error:
+        raise OSError(str(error)) from error
+
+
+def _open(file: OpenFile) -> Any:
+    import pyarrow.parquet as pq
+
+    if not file.stored.seekable():
+        raise UnreadableError("Parquet, on a server that cannot send parts of a file. Download it first")
+    return pq.ParquetFile(file.stored, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+
+
+def _stretches(parquet: Any, size: int, request: Request) -> Iterator[Stretch]:
+    from contam.corpus.arrow_records import ArrowRecords
+
+    names = parquet.schema_arrow.names
+    columns = names if request.whole_records else request.options.columns(names)
+    bytes_per_row = size / max(1, parquet.metadata.num_rows)
+    start = rows_done = 0
+    for number in range(parquet.num_row_groups):
+        group = parquet.metadata.row_group(number)
+        if request.wants_chunk(start // request.chunk_bytes):
+            rows_at_once = min(_MOST_ROWS, max(1, BLOCK_BYTES * group.num_rows // max(1, group.total_byte_size)))
+            for rows in parquet.iter_batches(rows_at_once, [number], columns, use_threads=False):
+                yield Stretch(start, len(rows), int((rows_done + 1) * bytes_per_row), ArrowRecords(rows))
+                rows_done += len(rows)
+        else:
+            yield Stretch(start, group.num_rows, int(rows_done * bytes_per_row))
+            rows_done += group.num_rows
+        start += group.total_byte_size
+
+
+def _rewrite(original: OpenFile, kept: Iterable["ArrowRecords"], target: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    parquet = _open(original)
+    codec = parquet.metadata.row_group(0).column(0).compression if parquet.num_row_groups else "ZSTD"
+    schema = parquet.schema_arrow
+    with pq.ParquetWriter(target, schema, compression=_CODECS.get(codec, codec), write_page_checksum=True) as writer:
+        group, group_bytes = [], 0
+        for records in kept:
+            group.append(records.rows)
+            group_bytes += records.rows.nbytes
+            if group_bytes > _ROW_GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(group))
+                group, group_bytes = [], 0
+        if group:
+            writer.write_table(pa.Table.from_batches(group))
+
+
+FORMAT = Format(_recognises, _read, _rewrite)

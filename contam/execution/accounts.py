@@ -1,0 +1,73 @@
+"""Run a job on one chunk's documents, and keep an account of what was read and what could not be."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from contam.corpus.batch import Batch
+from contam.corpus.problem import Problem
+from contam.execution.chunks import ChunkStats
+from contam.store.columns import COUNT, FLAG, TEXT
+from contam.store.tables import TableWriter, write_table
+
+SOURCES_FILE = "sources.parquet"
+SOURCES = pa.schema({"shard": TEXT, "source": TEXT, "documents": COUNT, "bytes": COUNT})
+PROBLEMS = pa.schema({"shard": TEXT, "line": COUNT, "cause": TEXT, "to_end": FLAG})
+
+
+class ChunkJob(Protocol):
+    """What is done with each chunk's documents. It must be picklable."""
+
+    def write(self, batches: Iterator[Batch], folder: Path) -> None: ...
+
+
+def write_chunk(job: ChunkJob, read: Iterable[Batch | Problem], folder: Path) -> ChunkStats:
+    """Run a job in a new folder, and put the tables `sources` and `problems` beside what it writes."""
+    folder.mkdir()
+    # Once it has freed a block this large, glibc keeps each batch's memory for the next, and pages stop faulting.
+    np.empty(30 << 20, np.uint8)
+    started = time.perf_counter()
+    with closing(TableWriter(folder / "problems.parquet", PROBLEMS)) as problems:
+        account = _Account(problems)
+        job.write(account.counted(read), folder)
+    write_table(folder / SOURCES_FILE, SOURCES, [account.sources()])
+    seconds = time.perf_counter() - started
+    return ChunkStats(account.documents.total(), account.bytes.total(), account.problems, seconds=seconds)
+
+
+class _Account:
+    def __init__(self, problems: TableWriter) -> None:
+        self._problem_table = problems
+        self.problems = 0
+        self.documents = Counter[tuple[str, str]]()  # by shard and source
+        self.bytes = Counter[tuple[str, str]]()
+
+    def counted(self, read: Iterable[Batch | Problem]) -> Iterator[Batch]:
+        for found in read:
+            if isinstance(found, Problem):
+                self._problem_table.add([asdict(found)])
+                self.problems += 1
+            else:
+                self._count(found)
+                yield found
+
+    def sources(self) -> list[dict[str, object]]:
+        return [
+            {"shard": shard, "source": source, "documents": documents, "bytes": self.bytes[shard, source]}
+            for (shard, source), documents in self.documents.items()
+        ]
+
+    def _count(self, batch: Batch) -> None:
+        names, codes = batch.coded_sources()
+        documents = np.bincount(codes).tolist()
+        sizes = np.bincount(codes, np.diff(batch.offsets)).tolist()
+        for source, count, size in zip(names, documents, sizes, strict=True):
+            self.documents[batch.shard, source] += count
+            self.bytes[batch.shard, source] += int(size)

@@ -1,0 +1,81 @@
+"""An open index. The rest of contam reaches its files only through this."""
+
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from contam.index import layout
+from contam.index.manifest import Manifest, load_manifest
+from contam.index.part import IndexPart
+
+if TYPE_CHECKING:
+    import duckdb
+
+    from contam.corpus.documents import Document
+    from contam.index.postings import Postings
+
+_OPEN_PARTS = 256  # each costs eight memory maps
+
+
+class Index:
+    exists = staticmethod(layout.is_index)
+
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.manifest = manifest
+        self.parts = [IndexPart(path / layout.PARTS / record.name, record) for record in manifest.parts]
+        self._open: dict[str, Postings] = {}
+
+    @staticmethod
+    def open(path: str | Path) -> "Index":
+        """Open an index, or hand back the same one, with its parts still open, if it has not changed."""
+        try:
+            status = Path(path, layout.MANIFEST).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return _opened(Path(path), None)
+        return _opened(Path(path).absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
+
+    @cached_property
+    def sources(self) -> list[str]:
+        from tantivy import Query
+
+        names: set[str] = set()
+        for part in self.parts:
+            with part.reading():
+                names.update(self.postings(part).by_source(Query.all_query()))
+        return sorted(names)
+
+    def postings(self, part: IndexPart) -> "Postings":
+        postings = self._open.get(part.record.name)
+        if postings is None:
+            from contam.index.postings import Postings
+
+            postings = Postings(part.folder)
+            # The first ones stay: a search visits all in turn, so evicting the oldest would keep none of use.
+            if len(self._open) < _OPEN_PARTS:
+                self._open[part.record.name] = postings
+        return postings
+
+    def document(self, name: str, line: int) -> "Document | None":
+        """Return the document at a line of the shard with that name."""
+        from contam.corpus.documents import document_in, shard_named
+
+        shard = shard_named(self.manifest.shards, name)
+        for part in self.parts:
+            if shard in self.manifest.groups[part.record.group].shards:
+                row = part.row_of(shard.name, line)
+                if row is not None:
+                    (batch,) = part.batches([row])
+                    return document_in(batch, line)
+        return None
+
+    def catalog(self) -> "duckdb.DuckDBPyConnection":
+        """Connect to its tables, read-only."""
+        from contam.index.catalog import open_catalog
+
+        return open_catalog(self.path)
+
+
+@lru_cache(4)
+def _opened(path: Path, version: object) -> Index:
+    return Index(path, load_manifest(path))

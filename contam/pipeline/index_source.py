@@ -1,0 +1,144 @@
+"""An index as a source: a task for each part, which reads only the documents that a lookup leaves."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from contam.corpus.batch import Batch
+from contam.corpus.problem import Problem
+from contam.corpus.shard import Shard
+from contam.corpus.shards import Listing
+from contam.corpus.storage import describe
+from contam.errors import ContamError
+from contam.execution.accounts import SOURCES_FILE, ChunkJob, write_chunk
+from contam.execution.chunks import Chunk, seal
+from contam.execution.plan import Sample
+from contam.finders.finder import Lookup
+from contam.index.index import Index
+from contam.index.part import DamagedPartError, IndexPart
+from contam.pipeline.shard_source import check_same_corpus, record_of
+from contam.pipeline.source import Source
+from contam.progress import Advance
+from contam.runs.completeness import Read
+from contam.runs.summary import CorpusRecord, ShardRecord
+from contam.store.atomic import building
+from contam.store.json_files import digest
+
+
+class IndexSource(Source):
+    just_listed = False
+
+    def __init__(self, index: Index, sample: Sample | None, names: Mapping[str, str]) -> None:
+        """A shard whose location is in `names` keeps the name that it has there."""
+        manifest = index.manifest
+        shards = _renamed(manifest.shards, names)
+        listing = Listing(shards, manifest.roots, manifest.passed_over)
+        listing.warn_of_passed_over()
+        self._index = index
+        self._names = {old.name: new.name for old, new in zip(manifest.shards, shards, strict=True)}
+        self.corpus = record_of([str(index.path)], listing)
+        self.options = manifest.reading
+        self.sample = sample
+
+    def tasks(self, folder: Path, lookup: Lookup | None) -> list["PartTask"]:
+        groups = self._index.manifest.groups
+        names = [{shard.name: self._names[shard.name] for shard in group.shards} for group in groups]
+        return [PartTask(part, names[part.record.group], folder, self.sample, lookup) for part in self._index.parts]
+
+    def check_replaces(self, earlier: CorpusRecord, run: Path) -> None:
+        check_same_corpus(self.corpus, earlier, run)
+        for shard in set(earlier.shards) - set(self.corpus.shards):
+            if _is_on_disk(shard):
+                raise ContamError(
+                    f"{self._index.path}: older than {shard.location}, which {run} has read. Run contam index again."
+                )
+
+    def account(self, chunks: Sequence[Chunk]) -> Read:
+        read, manifest = super().account(chunks), self._index.manifest
+        share = (read.sample or 1) * manifest.sample.share if manifest.sample else read.sample
+        return msgspec.structs.replace(read, sample=share, finished=manifest.finished)
+
+
+def _renamed(shards: Sequence[Shard], names: Mapping[str, str]) -> list[Shard]:
+    renamed, taken = [], set(names.values())
+    for shard in shards:
+        name = names.get(shard.location, shard.name)
+        while shard.location not in names and name in taken:
+            name = f"_/{name}"
+        taken.add(name)
+        renamed.append(replace(shard, name=name))
+    return renamed
+
+
+def _is_on_disk(shard: ShardRecord) -> bool:
+    return Path(shard.location).is_file() and describe(shard.location)[1] == shard.fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class PartTask:
+    part: IndexPart
+    names: Mapping[str, str]  # what the run calls each shard of the part
+    work: Path
+    sample: Sample | None
+    lookup: Lookup | None
+
+    @property
+    def label(self) -> str:
+        return f"part {self.part.record.name}"
+
+    @property
+    def size(self) -> float:
+        return self.part.record.bytes
+
+    @property
+    def folder(self) -> Path:
+        return self.work / f"part-{digest([self.part.record, self.names, self.sample])}"
+
+    def is_done(self) -> bool:
+        chunk = Chunk.open(self.folder)
+        return chunk is not None and not chunk.stats.damaged
+
+    def split(self, ways: int) -> Sequence[Self]:
+        return [self]
+
+    def chunks(self) -> list[Chunk]:
+        return [Chunk.finished(self.folder)]
+
+    def run(self, job: ChunkJob, advance: Advance) -> None:
+        damage: list[DamagedPartError] = []
+        with building(self.folder, shared=True) as draft:
+            stats = write_chunk(job, self._read(damage), draft)
+            if self.sample:
+                stats = msgspec.structs.replace(stats, seconds=stats.seconds / self.sample.share)
+            elif not damage:
+                # A lookup passes over most documents, having ruled them out, so the part says what was covered.
+                self.part.copy_sources(draft / SOURCES_FILE)
+                record = self.part.record
+                stats = msgspec.structs.replace(stats, documents=record.documents, bytes=record.bytes)
+            seal(draft, msgspec.structs.replace(stats, damaged=bool(damage)))
+        advance(self.size)
+
+    def _read(self, damage: list[DamagedPartError]) -> Iterator[Batch | Problem]:
+        """Yield the problems that the part inherits, and its documents. If it breaks off, add why to `damage`."""
+        try:
+            for problem in self.part.problems():
+                yield replace(problem, shard=self.names[problem.shard])
+            for batch in self.part.batches(self._rows()):
+                yield replace(batch, shard=self.names[batch.shard])
+        except DamagedPartError as error:
+            damage.append(error)
+            for name in self.names.values():
+                yield Problem(name, None, str(error), to_end=True)
+
+    def _rows(self) -> list[int] | None:
+        if not self.sample:
+            return self.part.candidates(self.lookup) if self.lookup else None
+        documents = self.part.record.documents
+        chance = random.Random(f"{self.sample.seed} {self.part.record.name}")
+        count = int(self.sample.share * documents + chance.random())
+        first = chance.randrange(max(1, documents))
+        return sorted((first + row) % documents for row in range(count))  # neighbours, which share row groups

@@ -1,0 +1,85 @@
+"""The search for benchmark items."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from contam.benchmarks.item import Benchmark
+from contam.finders.finder import Finder
+from contam.finders.overlap.finder import ItemFinder
+from contam.finders.overlap.patterns import Patterns
+from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
+from contam.pipeline.chunk_results import ChunkResults
+from contam.pipeline.pipeline import Pipeline
+from contam.progress import log
+from contam.runs.kinds.scan import ITEMS, ScanResult
+from contam.runs.result_folder import Tables
+from contam.verdicts import INPUT_COVERAGE, LEAKED, PARTIAL_COVERAGE, VERDICTS, Verdict
+
+_ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that are columns too
+
+
+class ItemSearch:
+    kind = ScanResult
+
+    def __init__(self, benchmarks: Sequence[Benchmark], with_rules: Collection[str]) -> None:
+        """`with_rules` names the benchmarks to which the published rules are applied as well."""
+        self._benchmarks = {benchmark.name: benchmark for benchmark in benchmarks}
+        self._with_rules = with_rules
+        self._patterns: dict[str, Patterns] = {}
+        self.settings = {
+            benchmark.name: {
+                "origin": benchmark.origin,
+                "fingerprint": benchmark.fingerprint,
+                "label_task": benchmark.label_task,
+                "thresholds": {"input": INPUT_COVERAGE, "partial": PARTIAL_COVERAGE},
+                "rules": benchmark.name in with_rules,
+            }
+            for benchmark in benchmarks
+        }
+
+    def pipeline(self, names: Sequence[str]) -> Pipeline:
+        copies = ItemFinder([self._benchmarks[name] for name in names])
+        self._patterns = dict(zip(names, copies.matcher.patterns, strict=False))
+        finders: list[Finder] = [copies]
+        if ruled := [self._benchmarks[name] for name in names if name in self._with_rules]:
+            from contam.finders.rules.finder import RuleFinder  # most scans should not wait for it
+
+            finders.append(RuleFinder(ruled))
+        return Pipeline("scan", finders)
+
+    def conclude(self, name: str, found: ChunkResults) -> tuple[dict[str, Any], Tables]:
+        items = self._items(name, found)
+        tables = {"items": items, "matches": found.pieces("matches", name), "contexts": found.pieces("contexts", name)}
+        if name in self._with_rules:
+            tables["rule_hits"] = found.pieces("rule_hits", name)
+        return _totals(name, items["verdict"].to_pylist()), tables
+
+    def _items(self, name: str, found: ChunkResults) -> pa.Table:
+        items = self._benchmarks[name].items
+        tally = Tally(self._patterns[name])
+        tally.add_matches(found.pieces("matches", name, MATCH_COLUMNS))
+        tally.add_contexts(found.pieces("contexts", name, ["item"]))
+        columns = {"benchmark": [name] * len(items), "item": [item.id for item in items], **tally.columns()}
+        for field in _ITEM_FIELDS:
+            columns[field] = [getattr(item, field) for item in items]
+        if name in self._with_rules:
+            from contam.finders.rules.published import rule_columns
+
+            columns |= rule_columns(items, found.pieces("rule_hits", name))
+        return pa.table([columns.get(field.name, pa.nulls(len(items), field.type)) for field in ITEMS], schema=ITEMS)
+
+
+def _totals(name: str, verdicts: Sequence[str]) -> dict[str, Any]:
+    counts = Counter(verdicts)
+    judged = len(verdicts) - counts[Verdict.TOO_SHORT]
+    if not judged:
+        log.warning(f"{name}: every item is too short to judge. See what is searched with contam benchmarks.")
+    leaked = sum(counts[verdict] for verdict in LEAKED)
+    return {
+        "items": len(verdicts),
+        **{verdict.value: counts[verdict] for verdict in VERDICTS},
+        "leaked_share": leaked / judged if judged else None,
+    }

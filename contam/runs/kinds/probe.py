@@ -1,0 +1,20 @@
+"""What a probe saw of one model on one benchmark."""
+
+from typing import ClassVar
+
+import pyarrow as pa
+
+from contam.runs.result import Result
+from contam.store.columns import NUMBER, TEXT
+
+SCORES = pa.schema({"benchmark": TEXT, "item": TEXT, "model": TEXT, "probe": TEXT, "metric": TEXT, "value": NUMBER})
+
+
+class ProbeResult(Result, frozen=True, tag="probe"):
+    """Its `totals` has the probe's headline, verdict, tables and charts."""
+
+    SCHEMAS: ClassVar = {"scores": SCORES}
+
+    @property
+    def benchmark(self) -> str | None:
+        return self.totals.get("benchmark")

@@ -1,0 +1,72 @@
+"""What a scan found of one benchmark."""
+
+from typing import Any, ClassVar
+
+import pyarrow as pa
+
+from contam.finders.overlap import tables as overlap
+from contam.finders.rules import tables as rules
+from contam.runs.result import ACCOUNT_TABLES, Result
+from contam.store.columns import COUNT, FLAG, NUMBER, SPANS, TEXT, TEXTS
+from contam.verdicts import VERDICTS, Verdict
+
+ITEMS = pa.schema(
+    {
+        "benchmark": TEXT,
+        "item": TEXT,
+        "row": COUNT,
+        "subset": TEXT,
+        "input": TEXT,
+        "choices": TEXTS,
+        "answers": TEXTS,
+        "verdict": TEXT,
+        "coverage": NUMBER,  # the best in any one document
+        "documents": COUNT,
+        "context_found": FLAG,  # null without a context
+        "corpus_coverage": NUMBER,  # over all its matches together
+        "input_coverage": NUMBER,  # the best among eligible matches
+        "answer_coverage": NUMBER,  # the best among eligible matches that have the answer
+        "template_spans": SPANS,  # the stretches of the input that were discounted
+        # The published rules: null unless they were asked for, and for items too short for the rule.
+        "rule_13_gram": FLAG,
+        "rule_8_gram_coverage": NUMBER,
+        "rule_gpt4": FLAG,
+    }
+)
+
+
+class ScanResult(Result, frozen=True, tag="scan"):
+    """What a scan found of one benchmark. `totals` has `items`, a count for each verdict, and `leaked_share`."""
+
+    SCHEMAS: ClassVar = {"items": ITEMS, **overlap.TABLES, **rules.TABLES, **ACCOUNT_TABLES}
+
+    @property
+    def items(self) -> int:
+        return int(self.totals.get("items", 0))
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        """Items by verdict."""
+        return {verdict: self.totals.get(verdict, 0) for verdict in VERDICTS}
+
+    @property
+    def leaked_share(self) -> float | None:
+        """Of the items that could be judged; None if none could."""
+        return self.totals.get("leaked_share")
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """All that is needed to load its benchmark again."""
+        return dict(self.settings["origin"])
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the items that were sought."""
+        return str(self.settings["fingerprint"])
+
+    @property
+    def has_rules(self) -> bool:
+        return bool(self.settings.get("rules"))
+
+    def tables(self) -> list[str]:
+        return [name for name in self.SCHEMAS if self.has_rules or name not in rules.TABLES]
