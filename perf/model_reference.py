@@ -18,11 +18,11 @@ from contam.models.engine import Engine
 from contam.models.queries import Blank
 from contam.models.scoring import score_blanks, score_texts
 from contam.models.settings import Model
-from contam.probes import membership
+from contam.probes import membership_scores as membership
 from contam.probes.data import Data
-from contam.probes.job import Job
-from contam.probes.tag_schemes import Scheme
-from contam.probes.tagging import Tagger
+from contam.probes.job import ProbeJob
+from contam.probes.tag_schemes import TagScheme
+from contam.probes.tagger import Tagger
 from contam.probes.texts import read_texts
 
 TOLERANCE = 1e-3
@@ -103,7 +103,7 @@ def structured_prompting(section, _):
     inputs, engine = section["inputs"], Engine.load(section["model"])
     files = {part: load_benchmark(ROOT / inputs[part]["file"]).items for part in ("demonstrations", "test")}
     shown, tests = ([items[row] for row in inputs[part]["sentences"]] for part, items in files.items())
-    scheme = Scheme.of(inputs["tags"].split())
+    scheme = TagScheme.of(inputs["tags"].split())
     for name, values in section["values"].items():
         labels = dict(zip(inputs["tags"].split(), values["labels"].split(), strict=True))
         tagged = Tagger(engine, scheme, labels, [(i.words, i.tags) for i in shown]).tag([i.words for i in tests])
@@ -114,7 +114,7 @@ def structured_prompting(section, _):
 
 def codec(section, _):
     inputs, engine = section["inputs"], Engine.load(section["model"])
-    _, pile = read_texts(Job("perplexity", ROOT / "data/corpora/pile/00.jsonl.zst", "", None), "corpus", Layout())
+    _, pile = read_texts(ProbeJob("perplexity", ROOT / "data/corpora/pile/00.jsonl.zst", "", None), "corpus", Layout())
     sets = {
         "gsm8k": [item.input for item in load_benchmark(ROOT / "data/benchmarks/gsm8k/test.jsonl").items[:40]],
         "pile_wikipedia": [pile[line].text[:600] for line in inputs["pile_lines"]],

@@ -23,14 +23,14 @@ import contam
 from contam.benchmarks.load import load_benchmark
 from contam.corpus.layouts import Layout
 from contam.models.engine import Engine
-from contam.models.loading import Loaded
+from contam.models.loading import LoadedModel
 from contam.models.queries import Blank
 from contam.models.scoring import score_blanks, score_texts
 from contam.models.settings import Model
 from contam.probes.data import Data
-from contam.probes.job import Job
-from contam.probes.tag_schemes import Scheme
-from contam.probes.tagging import Tagger
+from contam.probes.job import ProbeJob
+from contam.probes.tag_schemes import TagScheme
+from contam.probes.tagger import Tagger
 from contam.probes.texts import read_texts
 
 SHAPES = {"70m": (512, 6, 8), "160m": (768, 12, 12), "1.4b": (2048, 24, 16)}
@@ -73,7 +73,7 @@ def random_engine(options):
         with torch.device(DEVICE):
             return AutoModelForCausalLM.from_config(config, dtype=DTYPE).eval()
 
-    loaded = Loaded(build(), AutoTokenizer.from_pretrained(options.model), "causal", 2048, "random")
+    loaded = LoadedModel(build(), AutoTokenizer.from_pretrained(options.model), "causal", 2048, "random")
     # The usual script gets its own copy, which --compile does not touch.
     return Engine(Model(options.shape, compile=options.compile), loaded), build()
 
@@ -99,7 +99,7 @@ def usual(model, tokenizer, pairs, size, by_length=False):
 
 
 def mixed_texts(options):
-    _, documents = read_texts(Job("perplexity", Data(options.data, sample=1000), "", None), "corpus", Layout())
+    _, documents = read_texts(ProbeJob("perplexity", Data(options.data, sample=1000), "", None), "corpus", Layout())
     draw, full = random.Random(0), [document.text for document in documents if document.text]
     # From about 10 to 500 tokens, evenly on a logarithmic scale.
     return [draw.choice(full)[: round(40 * 50 ** draw.random())] for _ in range(options.items or (8192 if GPU else 64))]
@@ -155,7 +155,7 @@ def harness(options):
 def tagging(options):
     items = load_benchmark(options.data).items
     scheme, engine = (
-        Scheme.of(tag for item in items for tag in item.tags),
+        TagScheme.of(tag for item in items for tag in item.tags),
         Engine.load(Model(options.model, dtype=DTYPE)),
     )
     drawn = random.Random(0).sample([item for item in items if 5 <= len(item.words) <= 12], 5 + (options.items or 3))

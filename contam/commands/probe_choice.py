@@ -9,15 +9,15 @@ import numpy as np
 
 from contam.errors import ContamError, needs_extra
 from contam.models.settings import Model
-from contam.probes import choice
+from contam.probes import answers as choice
 from contam.probes.data import Data, demonstration_pool, draw, without_overlap
-from contam.probes.job import Job
+from contam.probes.job import ProbeJob
 from contam.probes.label_sets import checked
-from contam.probes.prompting import Example, Prompter, check_answerable, examples_of
+from contam.probes.prompter import Example, Prompter, check_answerable, examples_of
 from contam.probes.results import Chart, Findings, Point, Table, by_item
+from contam.probes.saved_tuning import read_tuned
 from contam.probes.statistics import standard_error
 from contam.probes.tasks import load_task
-from contam.probes.tuned import read_tuned
 from contam.progress import log
 
 
@@ -48,7 +48,7 @@ def probe_choice(
     `shots` demonstrations from `demos` are drawn once, or with `fresh_demos` for each item. `tuned` is a folder that
     `probe_tune` saved; it brings its own template and labels.
     """
-    job, saved = Job("choice", benchmark, model, out), read_tuned(Path(tuned)) if tuned else None
+    job, saved = ProbeJob("choice", benchmark, model, out), read_tuned(Path(tuned)) if tuned else None
     loaded = saved.task if saved and not (task or templates) else load_task(task or "multiple-choice", templates)
     if instruction is not None:
         loaded = msgspec.structs.replace(loaded, instruction=instruction)

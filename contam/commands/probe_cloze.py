@@ -11,12 +11,12 @@ from contam.errors import ContamError
 from contam.models.queries import Blank
 from contam.models.scoring import check_fillings, score_blanks
 from contam.models.settings import Model
-from contam.probes import choice
+from contam.probes import answers as choice
 from contam.probes.data import Data, name_of
-from contam.probes.job import Job
-from contam.probes.prompting import Prompter, examples_of
+from contam.probes.job import ProbeJob
+from contam.probes.prompter import Prompter, examples_of
 from contam.probes.results import Chart, Findings, Point, Table, by_item
-from contam.probes.tasks import Task, load_task
+from contam.probes.tasks import PromptTask, load_task
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def probe_cloze(
 
     With neither a task nor templates, each text has its own `[MASK]`, and there is no empty template to calibrate on.
     """
-    job = Job("cloze", texts, model, out)
+    job = ProbeJob("cloze", texts, model, out)
     own_masks = not (task or templates)
     loaded = load_task(task, ["{input}{answer}"] if own_masks else templates, words)
     data, _ = job.benchmark()
@@ -109,7 +109,7 @@ def _own_blanks(data: Benchmark) -> list[Blank]:
     return blanks
 
 
-def _classified(findings: Cloze, task: Task, data: Benchmark, runs: Sequence[choice.Answers]) -> Cloze:
+def _classified(findings: Cloze, task: PromptTask, data: Benchmark, runs: Sequence[choice.Answers]) -> Cloze:
     labels = list(task.labels)
     filled = [
         Filled(item.id, run.template, (), label, dict(zip(labels, np.exp(logprobs).tolist(), strict=True)))

@@ -9,8 +9,8 @@ import pyarrow as pa
 from contam.errors import ContamError
 from contam.models.settings import Model
 from contam.probes.data import Data, name_of, text_of
-from contam.probes.job import Job
-from contam.probes.prompting import Example, Prompter
+from contam.probes.job import ProbeJob
+from contam.probes.prompter import Example, Prompter
 from contam.probes.results import Findings, Table
 from contam.probes.tasks import load_task
 from contam.store.atomic import building
@@ -33,7 +33,7 @@ def probe_embed(
     out: str | Path | None = None,
 ) -> Embeddings:
     """Embed each text. `save` is a .npy file that gets a row for each, in order; an empty text's row is NaN."""
-    job, task = Job("embed", texts, model, out), load_task(None, [template])
+    job, task = ProbeJob("embed", texts, model, out), load_task(None, [template])
     if save and Path(save).suffix != ".npy":
         raise ContamError(f"{save}: vectors are saved as a NumPy array. Give --save a name that ends in .npy.")
     data, _ = job.benchmark(blanks=True)

@@ -9,9 +9,9 @@ from contam.benchmarks.item import Item
 from contam.errors import ContamError
 from contam.models.scoring import score_texts
 from contam.models.settings import Model
-from contam.probes import membership
+from contam.probes import membership_scores as membership
 from contam.probes.data import Data, text_of, without_blanks, without_overlap
-from contam.probes.job import Job
+from contam.probes.job import ProbeJob
 from contam.probes.membership_verdict import context_table, controlled_order_p, order_table, weigh
 from contam.probes.results import Findings, by_item
 
@@ -34,7 +34,7 @@ def probe_membership(
     A `reference` model, which has not seen the benchmark, adds the reference and in-context scores, and is the control
     of the `exchangeability` test. A reference given by name runs on the model's device, in its precision.
     """
-    job = Job("membership", benchmark, model, out)
+    job = ProbeJob("membership", benchmark, model, out)
     data, whole = job.benchmark()
     unseen = []
     if control is not None:

@@ -8,7 +8,7 @@ from contam.corpus.layouts import Layout
 from contam.models.scoring import score_texts
 from contam.models.settings import Model
 from contam.probes.data import Data
-from contam.probes.job import Job
+from contam.probes.job import ProbeJob
 from contam.probes.perplexity import Perplexities, by_source, pooled, text_score
 from contam.probes.texts import Form, read_texts
 
@@ -30,7 +30,7 @@ def probe_perplexity(
 
     A masked model gives pseudo-log-likelihood; with `whole_words`, a word's later pieces are masked too.
     """
-    job = Job("perplexity", texts, model, out)
+    job = ProbeJob("perplexity", texts, model, out)
     name, found = read_texts(job, read_as, Layout(text_field, source_field))
     engine = job.engine("causal", "masked")
     tokens = score_texts(engine, [text.text for text in found], "Scoring", whole_words=whole_words)

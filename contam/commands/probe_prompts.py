@@ -11,10 +11,10 @@ from contam.errors import ContamError
 from contam.models.queries import Blank
 from contam.models.scoring import score_texts
 from contam.models.settings import Model
-from contam.probes import choice
+from contam.probes import answers as choice
 from contam.probes.data import Data
-from contam.probes.job import Job
-from contam.probes.prompting import Prompter, examples_of
+from contam.probes.job import ProbeJob
+from contam.probes.prompter import Prompter, examples_of
 from contam.probes.results import Chart, Findings, Point, Table, by_item
 from contam.probes.tasks import load_task
 
@@ -43,7 +43,7 @@ def probe_prompts(
     out: str | Path | None = None,
 ) -> PromptRanking:
     """Rank templates by their mean perplexity over the inputs; with gold labels, give each one's accuracy too."""
-    job, loaded = Job("prompts", benchmark, model, out), load_task(task, templates, needs_answer=False)
+    job, loaded = ProbeJob("prompts", benchmark, model, out), load_task(task, templates, needs_answer=False)
     data, _ = job.benchmark(structured=True)
     examples = examples_of(loaded, data)
     prompters = {

@@ -8,12 +8,12 @@ from contam.benchmarks.item import Benchmark, Item
 from contam.errors import ContamError
 from contam.models.settings import Model
 from contam.probes.data import Data, demonstration_pool, draw, name_of, without_overlap
-from contam.probes.job import Job
+from contam.probes.job import ProbeJob
 from contam.probes.label_sets import LABEL_SETS, checked
 from contam.probes.results import Chart, Findings, Point, Table, by_item
-from contam.probes.tag_schemes import Scheme
+from contam.probes.tag_schemes import TagScheme
 from contam.probes.tag_scores import TagRun, TagScores, ambiguous_forms, judge
-from contam.probes.tagging import Tagger
+from contam.probes.tagger import Tagger
 from contam.progress import progress
 
 
@@ -40,14 +40,14 @@ def probe_tagging(
 
     A label scores the sum over its tokens and the one after it, or with `mean_score` the mean over its own.
     """
-    job, sets = Job("tagging", benchmark, model, out), checked(label_sets)
+    job, sets = ProbeJob("tagging", benchmark, model, out), checked(label_sets)
     data, whole = job.benchmark(structured=True)
     tests = _sentences(data)
     source = demonstration_pool(job.data, demos, shots)
     known = [*whole.items, *(_sentences(source) if source else ())]
     if source and source.label_task != whole.label_task:
         raise ContamError(f"{demos}: its tags are not of the same set as those of {data.name}. Give matching --demos.")
-    scheme = Scheme.of(tag for item in known for tag in item.tags)
+    scheme = TagScheme.of(tag for item in known for tag in item.tags)
     words = scheme.words(tag_words, whole.label_task) if "words" in sets else {}
     # A sentence with one tag throughout shows nothing of the task.
     pool = (

@@ -11,15 +11,15 @@ import numpy as np
 from contam.errors import ContamError, needs_extra
 from contam.execution.stores import write_json
 from contam.models.settings import Model, Tuning
-from contam.probes import choice
+from contam.probes import answers as choice
 from contam.probes.data import Data, without_blanks, without_overlap
-from contam.probes.job import Job
+from contam.probes.job import ProbeJob
 from contam.probes.label_sets import checked
-from contam.probes.prompting import Prompter, check_answerable, examples_of
+from contam.probes.prompter import Prompter, check_answerable, examples_of
 from contam.probes.results import Chart, Findings, Point, Table, by_item
+from contam.probes.saved_tuning import FORMAT, RECORD, Tuned, check_free
 from contam.probes.statistics import ERROR_RATE, p_above_zero, standard_error
 from contam.probes.tasks import load_task
-from contam.probes.tuned import FORMAT, RECORD, Tuned, check_free
 from contam.store.atomic import building
 
 
@@ -46,7 +46,7 @@ def probe_tune(
     out: str | Path | None = None,
 ) -> TuningResult:
     """Train on `train`, in the task's first template, then test once on `benchmark`, which chooses nothing."""
-    job, loaded = Job("tune", benchmark, model, out), load_task(task, templates)
+    job, loaded = ProbeJob("tune", benchmark, model, out), load_task(task, templates)
     label_set, *others = checked([label_set or loaded.label_set])
     if others or (tuning.prompts > 1 and tuning.method != "soft"):
         raise ContamError("Tuning takes one --label-set, and several --prompts only with --method soft.")

@@ -11,7 +11,7 @@ from contam.errors import ContamError
 from contam.models.batches import merged, new_tokens, padded_batches, runs
 from contam.models.encoder import Encoder
 from contam.models.journal import Journal
-from contam.models.loading import Loaded, load
+from contam.models.loading import LoadedModel, load
 from contam.models.network import Network
 from contam.models.queries import Query, Values
 from contam.models.settings import Kind, Model
@@ -28,7 +28,7 @@ _SMALLEST_BUDGET = 8
 
 
 class Engine:
-    def __init__(self, model: Model, loaded: Loaded, journal: Journal | None = None) -> None:
+    def __init__(self, model: Model, loaded: LoadedModel, journal: Journal | None = None) -> None:
         self.model, self.kind, self.version = model, loaded.kind, loaded.version
         self.encoder = Encoder(model, loaded.tokenizer, loaded.kind, loaded.network.config, loaded.context)
         self.network = Network(loaded, model.batch_tokens)
@@ -76,7 +76,7 @@ class Engine:
         total = max(1, sum(costs))
         for piece in runs(costs, _BATCHES_PER_PIECE * self.network.batch_tokens):
             part = [distinct[number] for number in order[piece]]
-            compute = partial(self.patiently, partial(self._shared if shares else self._padded, part, standardise))
+            compute = partial(self.retry_on_oom, partial(self._shared if shares else self._padded, part, standardise))
             values = self.journal.recall(_spelt(part, standardise), compute)
             answers |= zip(order[piece], _by_query(values, part), strict=True)
             if advance:
@@ -88,7 +88,9 @@ class Engine:
         tree = self.tree
         if not queries:
             return []
-        values = self.patiently(lambda: self._stepped(tree, queries, forget) if tree else self._padded(queries, False))
+        values = self.retry_on_oom(
+            lambda: self._stepped(tree, queries, forget) if tree else self._padded(queries, False)
+        )
         return _by_query(values[:, 0], queries)
 
     def together(self, length: int, own: int) -> int:
@@ -97,7 +99,7 @@ class Engine:
             return 1
         return max(1, min(2 * self.network.batch_tokens, 8192) // max(1, own))
 
-    def patiently(self, work: Callable[[], T]) -> T:
+    def retry_on_oom(self, work: Callable[[], T]) -> T:
         """Do `work`, halving the batches each time that memory runs out."""
         while True:
             try:

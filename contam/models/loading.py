@@ -26,7 +26,7 @@ _USUAL_CONTEXT = 2048
 
 
 @dataclass(frozen=True, slots=True)
-class Loaded:
+class LoadedModel:
     network: Any
     tokenizer: Any
     kind: Kind
@@ -34,7 +34,7 @@ class Loaded:
     version: str  # the hub's commit, or a digest of the folder's files
 
 
-def load(model: Model, kinds: tuple[Kind, ...]) -> Loaded:
+def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
     """Load `model`, which must be of one of `kinds`."""
     device = _device(model.device)
     if model.name.startswith((".", "/")) and not Path(model.name).is_dir():
@@ -82,7 +82,7 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> Loaded:
     if len(tokenizer) <= len(set(tokenizer.all_special_ids)) + 1:
         raise ContamError(f"{model.name}: has no tokeniser files. Save the tokeniser in the same folder.")
     network.eval().requires_grad_(False)
-    return Loaded(network, tokenizer, kind, _context(network, tokenizer, kind), version)
+    return LoadedModel(network, tokenizer, kind, _context(network, tokenizer, kind), version)
 
 
 def _device(name: str) -> str:

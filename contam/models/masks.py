@@ -50,4 +50,4 @@ def _states(engine: Engine, gaps: Sequence[Query], names: Sequence[str]) -> torc
                 advance(len(places))
         return torch.cat(pieces)[np.argsort(order).tolist()]
 
-    return engine.patiently(compute)
+    return engine.retry_on_oom(compute)

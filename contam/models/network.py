@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from contam.models.loading import Loaded
+from contam.models.loading import LoadedModel
 from contam.models.queries import Ids, Query
 
 # Enough to keep the device busy; more only costs memory.
@@ -19,7 +19,7 @@ _OFF_CENTRE = 16
 
 
 class Network:
-    def __init__(self, loaded: Loaded, batch_tokens: int | None) -> None:
+    def __init__(self, loaded: LoadedModel, batch_tokens: int | None) -> None:
         self.model, self.kind = loaded.network, loaded.kind
         self.device: torch.device = self.model.device
         self.batch_tokens = batch_tokens or _BATCH_TOKENS[self.device.type]

@@ -43,7 +43,7 @@ def train(
             order, total = draw.permutation(len(examples)).tolist(), 0.0
             for start in range(0, len(order), tuning.batch_size):
                 numbers = order[start : start + tuning.batch_size]
-                total += engine.patiently(lambda: step(numbers))  # noqa: B023
+                total += engine.retry_on_oom(lambda: step(numbers))  # noqa: B023
                 advance(len(numbers))
             losses.append(total / len(examples) / tuning.prompts)
     return losses

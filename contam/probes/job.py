@@ -28,7 +28,7 @@ F = TypeVar("F", bound=Findings)
 _TOTALS = ("probe", "model", "benchmark", "headline", "verdict", "label_task", "tables", "charts")
 
 
-class Job:
+class ProbeJob:
     def __init__(self, probe: str, data: str | Path | Data, model: str | Model, out: str | Path | None) -> None:
         self.probe, self.data, self.model = probe, Data.of(data), Model.of(model)
         self.label = self.model.label  # what the model is called in results

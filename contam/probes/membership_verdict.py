@@ -7,7 +7,7 @@ import numpy as np
 
 from contam.effects.statistics import wilson
 from contam.models.queries import Values
-from contam.probes.results import Chart, Point, Table, Verdict
+from contam.probes.results import Chart, Point, ProbeVerdict, Table
 from contam.probes.statistics import ERROR_RATE, Separation, blind_scores, p_above_zero
 
 BLIND = "blind (text alone)"
@@ -17,7 +17,7 @@ _STYLE_AUC = 0.6  # from here on, a sure difference in style could explain any s
 
 @dataclass(frozen=True, slots=True)
 class Weighing:
-    verdict: Verdict
+    verdict: ProbeVerdict
     reason: str
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()
@@ -79,7 +79,7 @@ def context_table(drops: Mapping[tuple[str, str], Values]) -> Table:
 
 def _judge(
     found: Mapping[str, tuple[Separation, Separation]], level: float, order_p: float | None
-) -> tuple[Verdict, str]:
+) -> tuple[ProbeVerdict, str]:
     blind = found[BLIND][0]
     ranked = sorted((name for name in found if name != BLIND), key=lambda name: -found[name][0].auc)
     above_chance = [name for name in ranked if found[name][0].auc > 0.5 and found[name][0].p < level]

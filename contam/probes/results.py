@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from contam.benchmarks.item import Item
 
-Verdict = Literal["evidence", "no evidence", "inconclusive"]
-Scores = dict[str, dict[str, float | None]]  # by metric, then by item
+ProbeVerdict = Literal["evidence", "no evidence", "inconclusive"]
+ScoresByMetric = dict[str, dict[str, float | None]]  # by metric, then by item
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +40,12 @@ class Findings:
     model: str
     benchmark: str
     headline: str
-    verdict: Verdict | None = None
+    verdict: ProbeVerdict | None = None
     label_task: str | None = None
     settings: dict[str, Any]
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()
-    scores: Scores = field(default_factory=dict, repr=False)
+    scores: ScoresByMetric = field(default_factory=dict, repr=False)
     problems: Sequence[str] = ()  # input that could not be read
 
 

@@ -12,7 +12,7 @@ from contam.probes.label_sets import spell
 from contam.probes.tasks import read_toml
 from contam.shipped import shipped
 
-Span = tuple[int, int, str]
+TagSpan = tuple[int, int, str]
 
 _FOLDER = "prompts/tags"
 
@@ -22,12 +22,12 @@ class _TagWords(msgspec.Struct, forbid_unknown_fields=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Scheme:
+class TagScheme:
     types: tuple[str, ...]  # the tags or, for spans, what follows B- and I-
     spans: bool
 
     @classmethod
-    def of(cls, tags: Iterable[str]) -> "Scheme":
+    def of(cls, tags: Iterable[str]) -> "TagScheme":
         found = set(tags)
         spans = all(map(SPAN_TAG.fullmatch, found))
         return cls(tuple(sorted({tag[2:] for tag in found - {"O"}} if spans else found)), spans)
@@ -71,9 +71,9 @@ class Scheme:
         return file.words
 
 
-def spans_of(tags: Sequence[str]) -> set[Span]:
+def spans_of(tags: Sequence[str]) -> set[TagSpan]:
     """Read BIO, IOB1, BIOES or BILOU tags as spans: a start, an end and a type."""
-    spans: list[Span] = []
+    spans: list[TagSpan] = []
     for place, tag in enumerate(tags):
         before = tags[place - 1] if place else "O"
         if tag[0] in "IEL" and before[0] in "BI" and before[2:] == tag[2:]:

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import stats
 
 from contam.models.queries import Values
-from contam.probes.results import Table, Verdict
+from contam.probes.results import ProbeVerdict, Table
 from contam.probes.statistics import ERROR_RATE
-from contam.probes.tag_schemes import Scheme, spans_of
+from contam.probes.tag_schemes import TagScheme, spans_of
 
 Tags = Sequence[str]
 Sentence = tuple[Sequence[str], Tags]
@@ -33,7 +33,7 @@ class TagRun:
 class TagScores:
     """The figures of one label set, over its seeds."""
 
-    def __init__(self, scheme: Scheme, gold: Sequence[Sentence], runs: Sequence[TagRun]) -> None:
+    def __init__(self, scheme: TagScheme, gold: Sequence[Sentence], runs: Sequence[TagRun]) -> None:
         self._scheme = scheme
         rows = [list(zip(gold, run.predicted, strict=True)) for run in runs]
         # By seed and sentence, the two sides of a ratio: accuracy and F1 are both ratios of sums.
@@ -98,7 +98,7 @@ def gap(first: TagScores, second: TagScores) -> tuple[float, float, float] | Non
     return difference, difference - reach, difference + reach
 
 
-def judge(scores: Mapping[str, TagScores]) -> tuple[Verdict, str]:
+def judge(scores: Mapping[str, TagScores]) -> tuple[ProbeVerdict, str]:
     """English words mean the same as the tags, so a model that does better with the tags has met them before."""
     if not {"original", "words"} <= set(scores):
         return "inconclusive", "a verdict needs the original and words label sets"

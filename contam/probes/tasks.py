@@ -23,7 +23,7 @@ class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     values: list[str | int | bool] = []  # how the data may spell it, beside its name
 
 
-class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     templates: dict[str, str]
     labels: dict[str, Label] = {}  # without any, an item's own choices are its answers
     slots: dict[str, list[str]] = {}  # the columns that may fill a slot, beside the one of its name
@@ -53,9 +53,9 @@ def load_task(
     templates: Sequence[str] = (),
     words: Mapping[str, Sequence[str]] | None = None,
     needs_answer: bool = True,
-) -> Task:
+) -> PromptTask:
     """Load a task. `templates` are names of its own, or texts that replace them; `words` replaces its labels."""
-    task, file = read_toml(source, Task, "prompts") if source else (Task({}), None)
+    task, file = read_toml(source, PromptTask, "prompts") if source else (PromptTask({}), None)
     places = {name: f"{file.place(name)}: the template {name!r}" for name in task.templates if file}
     chosen = {} if templates else dict(task.templates)
     for number, template in enumerate(as_list(templates), start=1):
@@ -85,7 +85,7 @@ def load_task(
     return task
 
 
-def _check_labels(task: Task, place: str) -> None:
+def _check_labels(task: PromptTask, place: str) -> None:
     if len(task.labels) == 1:
         raise ContamError(f"{place}: one label leaves nothing to choose. Give two or more.")
     words = [word.strip() for label in task.labels for word in task.words(label)]

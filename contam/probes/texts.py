@@ -13,7 +13,7 @@ from contam.corpus.reader import check_layout, read_shard
 from contam.corpus.shards import find_shards
 from contam.errors import ContamError
 from contam.probes.data import Data, text_of
-from contam.probes.job import Job
+from contam.probes.job import ProbeJob
 
 Form = Literal["auto", "benchmark", "corpus"]
 
@@ -28,7 +28,7 @@ class Text:
     problem: str | None = None  # why it could not be read
 
 
-def read_texts(job: Job, form: Form, layout: Layout) -> tuple[str, list[Text]]:
+def read_texts(job: ProbeJob, form: Form, layout: Layout) -> tuple[str, list[Text]]:
     """Return the data's name and its texts, in order."""
     data = job.data
     if form == "corpus" or (form == "auto" and not (data.is_lines or job.is_scanned) and _is_corpus(data, layout)):

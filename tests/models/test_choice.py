@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from contam.benchmarks.item import Item
-from contam.probes.prompting import Example, Prompter
+from contam.probes.prompter import Example, Prompter
 from contam.probes.tasks import load_task
 from contam.shipped import shipped
 

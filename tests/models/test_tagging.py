@@ -5,9 +5,9 @@ import pytest
 from contam.models.engine import Engine
 from contam.models.settings import Model
 from contam.probes.label_sets import LABEL_SETS
-from contam.probes.tag_schemes import Scheme
+from contam.probes.tag_schemes import TagScheme
 from contam.probes.tag_scores import TagRun, TagScores, ambiguous_forms, judge
-from contam.probes.tagging import Tagger
+from contam.probes.tagger import Tagger
 
 POS = {
     "dev": ["Bees/NOUN keep/VERB honey/NOUN ./PUNCT", "The/DET owl/NOUN counts/VERB", "Good/ADJ counts/NOUN !/PUNCT"],
@@ -67,7 +67,7 @@ def test_tags_agree_with_a_plain_uncached_implementation(
     tiny, plain, forward, data, family, delimiter, mean, batch_tokens
 ):
     shown, sentences = split(data["dev"][:2]), [words for words, _ in split(data["test"])]
-    scheme = Scheme.of(tag for _, tags in split(data["dev"] + data["test"]) for tag in tags)
+    scheme = TagScheme.of(tag for _, tags in split(data["dev"] + data["test"]) for tag in tags)
     engine, seen = Engine.load(Model(tiny(family), batch_tokens=batch_tokens)), set()
     for label_set in LABEL_SETS:
         labels = scheme.labels(label_set, scheme.words(None, "ner" if scheme.spans else "ud-pos"), 0)
@@ -81,20 +81,20 @@ def test_tags_agree_with_a_plain_uncached_implementation(
 
 
 def test_label_sets_change_only_the_types_of_spans():
-    scheme = Scheme.of(["O", "B-creative-work", "I-person"])
+    scheme = TagScheme.of(["O", "B-creative-work", "I-person"])
     assert list(scheme.labels("proxy", {}, 0).values()) == ["O", "B-11", "I-11", "B-12", "I-12"]
     assert scheme.labels("shuffled", {}, 0)["I-creative-work"] == "I-person"
-    tags = Scheme.of("ABCDE")
+    tags = TagScheme.of("ABCDE")
     assert all(tag != label for seed in range(20) for tag, label in tags.labels("shuffled", {}, seed).items())
 
 
 @pytest.mark.parametrize("tags", ["I-A I-A B-A O I-B", "B-A E-A S-A O S-B", "B-A L-A U-A O U-B"])
 def test_other_span_schemes_become_bio(tags):
-    assert Scheme.of(tags.split()).normal(tags.split()) == ["B-A", "I-A", "B-A", "O", "B-B"]
+    assert TagScheme.of(tags.split()).normal(tags.split()) == ["B-A", "I-A", "B-A", "O", "B-B"]
 
 
 def scored(gold, predictions, labels=None):
-    scheme = Scheme.of(tag for _, tags in gold for tag in tags)
+    scheme = TagScheme.of(tag for _, tags in gold for tag in tags)
     labels = labels or scheme.labels("original", {}, 0)
     return TagScores(scheme, gold, [TagRun("", 0, labels, [], [tags.split() for tags in own]) for own in predictions])
 

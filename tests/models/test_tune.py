@@ -10,8 +10,8 @@ from contam.models.engine import Engine
 from contam.models.queries import Blank
 from contam.models.settings import Tuning
 from contam.models.training import Weights
-from contam.probes.choice import decide
-from contam.probes.prompting import Example
+from contam.probes.answers import decide
+from contam.probes.prompter import Example
 
 
 @pytest.fixture

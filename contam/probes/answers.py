@@ -10,7 +10,7 @@ import numpy as np
 from contam.arguments import as_list
 from contam.models.queries import Blank, Filling, Values
 from contam.models.scoring import check_fillings, score_fillings
-from contam.probes.prompting import Example, column
+from contam.probes.prompter import Example, column
 from contam.probes.results import Table
 from contam.probes.statistics import standard_error
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from contam.models.queries import Ids, Query, Values, common_length
 from contam.models.scoring import check_length
-from contam.probes.tag_schemes import Scheme
+from contam.probes.tag_schemes import TagScheme
 from contam.progress import Advance
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Tagger:
     def __init__(
         self,
         engine: "Engine",
-        scheme: Scheme,
+        scheme: TagScheme,
         labels: Mapping[str, str],
         shown: Sequence[tuple[Words, Sequence[str]]],
         delimiter: str = "_",

@@ -11,7 +11,7 @@ from contam.errors import ContamError
 from contam.models.queries import Blank
 from contam.probes.data import name_of, text_of
 from contam.probes.label_sets import spell
-from contam.probes.tasks import SLOT, Task, slots_of
+from contam.probes.tasks import SLOT, PromptTask, slots_of
 
 _BETWEEN = "\n\n"
 
@@ -24,7 +24,7 @@ class Example:
     gold: tuple[int, ...]  # the right options; none if the data does not say
 
 
-def examples_of(task: Task, benchmark: Benchmark, items: Sequence[Item] | None = None) -> list[Example]:
+def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | None = None) -> list[Example]:
     spellings = {
         str(value).casefold(): number
         for number, (name, label) in enumerate(task.labels.items())
@@ -69,7 +69,7 @@ def column(item: Item, names: Sequence[str], place: str) -> str:
 class Prompter:
     """One template, in one label set."""
 
-    task: Task
+    task: PromptTask
     template: str
     label_set: str = "original"
     seed: int = 0
@@ -121,7 +121,7 @@ class Prompter:
         return before, after
 
 
-def _label(answer: str, spellings: Mapping[str, int], task: Task, name: str) -> int:
+def _label(answer: str, spellings: Mapping[str, int], task: PromptTask, name: str) -> int:
     # Some data goes on after the label: "No. I am too tired."
     whole = answer.strip().casefold()
     for spelling in whole, whole.removesuffix(".0"), re.split(r"(?<=[^\W\d])\W", whole)[0]:

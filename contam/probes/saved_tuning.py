@@ -7,7 +7,7 @@ import msgspec
 from contam.errors import ContamError
 from contam.execution.stores import load_versioned
 from contam.models.settings import Tuning
-from contam.probes.tasks import Task
+from contam.probes.tasks import PromptTask
 
 FORMAT = 1
 RECORD = "tuned.json"
@@ -18,7 +18,7 @@ class Tuned(msgspec.Struct, frozen=True):
     model: str
     version: str
     tuning: Tuning
-    task: Task  # with the one template that it was trained in
+    task: PromptTask  # with the one template that it was trained in
 
 
 def read_tuned(folder: Path) -> Tuned:
