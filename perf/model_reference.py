@@ -13,14 +13,13 @@ import numpy as np
 
 import contam
 from contam.benchmarks.load import load_benchmark
-from contam.corpus.layouts import Layout
 from contam.models.engine import Engine
 from contam.models.queries import Blank
 from contam.models.scoring import score_blanks, score_texts
 from contam.models.settings import Model
-from contam.probes import membership_scores as membership
 from contam.probes.data import Data
 from contam.probes.job import ProbeJob
+from contam.probes.membership_scores import context_drops
 from contam.probes.tag_schemes import TagScheme
 from contam.probes.tagger import Tagger
 from contam.probes.texts import read_texts
@@ -114,14 +113,14 @@ def structured_prompting(section, _):
 
 def codec(section, _):
     inputs, engine = section["inputs"], Engine.load(section["model"])
-    _, pile = read_texts(ProbeJob("perplexity", ROOT / "data/corpora/pile/00.jsonl.zst", "", None), "corpus", Layout())
+    _, pile = read_texts(ProbeJob("perplexity", ROOT / "data/corpora/pile/00.jsonl.zst", "", None), "corpus")
     sets = {
         "gsm8k": [item.input for item in load_benchmark(ROOT / "data/benchmarks/gsm8k/test.jsonl").items[:40]],
         "pile_wikipedia": [pile[line].text[:600] for line in inputs["pile_lines"]],
     }
     for name, texts in sets.items():
         contexts, values = [texts[row] for row in inputs["context_index"]], section["values"][name]
-        drops = membership.context_drops(engine, texts, score_texts(engine, texts), contexts)
+        drops = context_drops(engine, texts, score_texts(engine, texts), contexts)
         yield f"{name}: score {(drops > 0).mean():.3f}; items off", abs((drops > 0).sum() - values["falls"]), 1
         yield (
             f"{name}: in context",

@@ -21,7 +21,6 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, GPTNeoXConfig
 
 import contam
 from contam.benchmarks.load import load_benchmark
-from contam.corpus.layouts import Layout
 from contam.models.engine import Engine
 from contam.models.loading import LoadedModel
 from contam.models.queries import Blank
@@ -99,7 +98,7 @@ def usual(model, tokenizer, pairs, size, by_length=False):
 
 
 def mixed_texts(options):
-    _, documents = read_texts(ProbeJob("perplexity", Data(options.data, sample=1000), "", None), "corpus", Layout())
+    _, documents = read_texts(ProbeJob("perplexity", Data(options.data, sample=1000), "", None), "corpus")
     draw, full = random.Random(0), [document.text for document in documents if document.text]
     # From about 10 to 500 tokens, evenly on a logarithmic scale.
     return [draw.choice(full)[: round(40 * 50 ** draw.random())] for _ in range(options.items or (8192 if GPU else 64))]

@@ -27,6 +27,10 @@ class Adapter:
 
     parameters: list[torch.nn.Parameter]
 
+    @property
+    def parameter_count(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters)
+
     def inserted(self, query: Query, prompt: int) -> Query:
         """Rewrite a query so that it reads one of the prompts."""
         return query
@@ -40,7 +44,8 @@ class SoftPrompts(Adapter):
 
     def __init__(self, engine: Engine, tuning: Tuning, labels: Sequence[str], saved: Path | None) -> None:
         model = engine.network.model
-        self._encoder, self._tuning = engine.encoder, tuning
+        self._encoder = engine.encoder
+        self._tuning = tuning
         layer = (model.get_encoder() if engine.kind == "encoder-decoder" else model).get_input_embeddings()
         with torch.no_grad():
             common = layer(engine.network.tensor(self._common_tokens())).float()
@@ -57,18 +62,23 @@ class SoftPrompts(Adapter):
         layer.register_forward_hook(self._fill)
 
     def inserted(self, query: Query, prompt: int) -> Query:
-        length, before = self._tuning.length, self._tuning.position == "before"
+        length = self._tuning.length
         ids = -1 - np.arange(prompt * length, (prompt + 1) * length)
-        text = query.tokens if query.source is None else query.source
-        causal = self._encoder.kind == "causal"
-        end = query.places[0] + 1 if causal else len(text) - len(self._encoder.closing)
-        at = len(self._encoder.opening) if before else end
+        at = self._insertion_point(query)
         if query.source is not None:
-            return replace(query, source=np.insert(text, at, ids))
+            return replace(query, source=np.insert(query.source, at, ids))
         # A causal model predicts a token from the place before it.
-        return replace(
-            query, tokens=np.insert(text, at, ids), places=query.places + length * (query.places + causal >= at)
-        )
+        target_places = query.places + 1 if self._encoder.kind == "causal" else query.places
+        places = np.where(target_places >= at, query.places + length, query.places)
+        return replace(query, tokens=np.insert(query.tokens, at, ids), places=places)
+
+    def _insertion_point(self, query: Query) -> int:
+        if self._tuning.position == "before":
+            return len(self._encoder.opening)
+        if self._encoder.kind == "causal":
+            return int(query.places[0]) + 1  # just before the answer
+        text = query.tokens if query.source is None else query.source
+        return len(text) - len(self._encoder.closing)
 
     def save(self, folder: Path) -> None:
         prompts = torch.stack([prompt.detach() for prompt in self.parameters]) * self._scale
@@ -94,7 +104,7 @@ class SoftPrompts(Adapter):
 
     def _fill(self, _layer: Any, _inputs: Any, output: Tensor) -> Tensor:
         ids = self._ids.to(output.device)
-        vectors = (torch.cat([*self.parameters]) * self._scale).to(output.dtype)
+        vectors = (torch.cat(list(self.parameters)) * self._scale).to(output.dtype)
         return torch.where(ids[..., None] < 0, vectors[(-1 - ids).clamp(min=0)], output)
 
 
@@ -106,7 +116,8 @@ class PeftAdapter(Adapter):
 
         model = engine.network.model
         task = {"causal": "CAUSAL_LM", "encoder-decoder": "SEQ_2_SEQ_LM"}.get(engine.kind)
-        if tuning.method == "prefix" and (not task or (engine.kind == "causal" and not engine.tree)):
+        has_cache = engine.kind == "encoder-decoder" or engine.tree is not None
+        if tuning.method == "prefix" and not has_cache:
             raise ContamError(
                 f"{engine.model.name}: caches no keys and values for a prefix. Use --method soft or lora."
             )
@@ -124,7 +135,8 @@ class PeftAdapter(Adapter):
         self._model.eval()
         self.parameters = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         if tuning.method == "prefix":
-            engine.network.prefix, engine.tree = self._model.get_prompt, None
+            engine.network.prefix = self._model.get_prompt
+            engine.tree = None
             engine.encoder.window -= tuning.length
 
     def save(self, folder: Path) -> None:
@@ -148,7 +160,8 @@ def attach(engine: Engine, tuning: Tuning, labels: Sequence[str] = (), saved: Pa
     contents = [path.read_bytes() for path in sorted(saved.glob("*.safetensors"))] if saved else None
     engine.journal = engine.journal.narrowed(contents)
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(tuning.seed)
+        # Adapters are drawn on the CPU. torch.manual_seed would also reseed the caller's GPUs, for good.
+        torch.default_generator.manual_seed(tuning.seed)
         try:
             if tuning.method == "soft":
                 return SoftPrompts(engine, tuning, labels, saved)

@@ -16,29 +16,39 @@ def merged(queries: Sequence[Query]) -> tuple[list[Query], list[tuple[int, slice
     for number, query in enumerate(queries):
         source = b"" if query.source is None else query.source.tobytes()
         groups.setdefault((source, query.tokens.tobytes()), []).append(number)
-    joined, homes = list[Query](), [(0, slice(0))] * len(queries)
+    joined: list[Query] = []
+    homes = [(0, slice(0))] * len(queries)
     for key in sorted(groups):
-        members, start = [queries[number] for number in groups[key]], 0
-        for number, member in zip(groups[key], members, strict=True):
-            homes[number] = len(joined), slice(start, start := start + len(member.targets))
-        places, targets = np.concatenate([m.places for m in members]), np.concatenate([m.targets for m in members])
+        start = 0
+        for number in groups[key]:
+            end = start + len(queries[number].targets)
+            homes[number] = (len(joined), slice(start, end))
+            start = end
+        members = [queries[number] for number in groups[key]]
+        places = np.concatenate([member.places for member in members])
+        targets = np.concatenate([member.targets for member in members])
         joined.append(Query(members[0].tokens, places, targets, members[0].source))
     return joined, homes
 
 
 def new_tokens(queries: Sequence[Query]) -> list[int]:
     """Count the tokens of each query that the one before it did not begin with."""
-    earlier = [NO_IDS, *(query.tokens for query in queries)]
-    return [len(q.tokens) - common_length(q.tokens, before) for q, before in zip(queries, earlier, strict=False)]
+    counts = []
+    previous = NO_IDS
+    for query in queries:
+        counts.append(len(query.tokens) - common_length(query.tokens, previous))
+        previous = query.tokens
+    return counts
 
 
-def runs(costs: Sequence[int], budget: int) -> Iterator[slice]:
+def within_budget(costs: Sequence[int], budget: int) -> Iterator[slice]:
     """Cut a sequence into stretches that cost at most `budget`, or hold one element."""
     start = total = 0
     for end, cost in enumerate(costs):
         if end > start and total + cost > budget:
             yield slice(start, end)
-            start, total = end, 0
+            start = end
+            total = 0
         total += cost
     if costs:
         yield slice(start, len(costs))
@@ -50,8 +60,10 @@ def padded_batches(lengths: Sequence[int], budget: int) -> Iterator[slice]:
     for end, length in enumerate(lengths):
         size = (end - start + 1) * lengths[start]
         padding += lengths[start] - length
-        if end > start and (size > budget or padding > max(_MOST_PADDING * size, _FREE_PADDING * budget)):
+        wasteful = padding > max(_MOST_PADDING * size, _FREE_PADDING * budget)
+        if end > start and (size > budget or wasteful):
             yield slice(start, end)
-            start, padding = end, 0
+            start = end
+            padding = 0
     if lengths:
         yield slice(start, len(lengths))

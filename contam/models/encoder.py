@@ -8,17 +8,21 @@ from typing import Any
 import numpy as np
 
 from contam.errors import ContamError
-from contam.models.batches import runs
+from contam.models.batches import within_budget
 from contam.models.queries import NO_IDS, Blank, Ids, Query, common_length
 from contam.models.settings import Kind, Model
 
 _CHARACTERS_AT_ONCE = 1 << 21
-_SEAM_CHARACTERS, _SEAM_TOKENS = 100, 8  # read twice, and found alike, where two stretches of tokens are joined
+# Where two stretches of tokens are joined, so many characters are read twice, and so many tokens must agree.
+_SEAM_CHARACTERS = 100
+_SEAM_TOKENS = 8
 
 
 class Encoder:
     def __init__(self, model: Model, tokenizer: Any, kind: Kind, config: Any, context: int) -> None:
-        self.tokenizer, self.kind, self.name = tokenizer, kind, model.name
+        self.tokenizer = tokenizer
+        self.kind = kind
+        self.name = model.name
         self.window = model.window or context
         self.stride = model.stride or max(1, self.window // 2)
         if self.window > context:
@@ -33,10 +37,7 @@ class Encoder:
         elif model.start_token != "auto":
             raise ContamError(f"--start-token: is for causal models, and {model.name} is {kind}. Leave it out.")
         else:
-            marked = tokenizer("a")
-            ids, plain = np.array(marked["input_ids"]), self.encode(["a"])[0]
-            at = marked["input_ids"].index(plain[0])
-            self.opening, self.closing = ids[:at], ids[at + len(plain) :]
+            self.opening, self.closing = self._frame()
         if kind == "encoder-decoder":
             if getattr(config, "decoder_start_token_id", None) is None:
                 raise ContamError(
@@ -48,18 +49,20 @@ class Encoder:
         """Tokenise, adding nothing. For a masked model, `[MASK]` or `[SEP]` in a text is only text."""
         head = commonprefix(list(texts)) if len(texts) > 2 else ""  # noqa: RUF071
         if len(head) < 3 * _SEAM_CHARACTERS:
-            return self._each(texts)
+            return self._encode_each(texts)
         # Shared demonstrations would take longer to tokenise for each text than a GPU takes to score the rest.
         start = len(head) - _SEAM_CHARACTERS
-        head_ids, seam, *rests = self._each([head, head[start:], *(text[start:] for text in texts)])
+        head_ids, seam, *rests = self._encode_each([head, head[start:], *(text[start:] for text in texts)])
         # The rest may change the seam's last tokens, but not reach back to where the seam differs from the head.
-        reach, encoded = common_length(head_ids[::-1], seam[::-1]) - _SEAM_TOKENS, []
+        reach = common_length(head_ids[::-1], seam[::-1]) - _SEAM_TOKENS
+        encoded = []
         for text, rest in zip(texts, rests, strict=True):
             kept = common_length(seam, rest)
-            is_sure = (changed := len(seam) - kept) <= reach
-            encoded.append(
-                np.concatenate([head_ids[: len(head_ids) - changed], rest[kept:]]) if is_sure else self._each([text])[0]
-            )
+            changed = len(seam) - kept
+            if changed <= reach:
+                encoded.append(np.concatenate([head_ids[: len(head_ids) - changed], rest[kept:]]))
+            else:
+                encoded += self._encode_each([text])
         return encoded
 
     def spelt_bytes(self, text: str, has_unknown: bool) -> int:
@@ -70,14 +73,21 @@ class Encoder:
         if not (skips_first or has_unknown):
             return len(text.encode())
         if not self.tokenizer.is_fast:  # it has no offsets
-            ids = self.encode([text])[0][int(skips_first) :]
+            ids = self.encode([text])[0]
+            if skips_first:
+                ids = ids[1:]
             return len(self.tokenizer.decode(ids[ids != self.unknown].tolist()).encode())
         found = self._tokenised([text], return_offsets_mapping=True)
-        spans, counted = found["offset_mapping"][0], np.ones(len(text), bool)
-        if skips_first and spans:  # a character that the second token completes still counts
-            counted[: min([spans[0][1], *(begin for begin, _ in spans[1:2])])] = False
+        spans = found["offset_mapping"][0]
+        counted = np.ones(len(text), bool)
+        if skips_first and spans:
+            skipped = spans[0][1]
+            if len(spans) > 1:  # a character that the second token completes still counts
+                skipped = min(skipped, spans[1][0])
+            counted[:skipped] = False
         for token, (begin, end) in zip(found["input_ids"][0], spans, strict=True):
-            counted[begin:end] &= token != self.unknown
+            if token == self.unknown:
+                counted[begin:end] = False
         return len("".join(compress(text, counted)).encode())
 
     def framed(self, ids: Ids) -> Ids:
@@ -95,14 +105,16 @@ class Encoder:
 
     def maskings(self, text: str, whole_words: bool) -> Iterator[Query]:
         """Mask each token in turn, and with `whole_words` the later pieces of its word too."""
-        ids, room = self.encode([text])[0], self.window - len(self.opening) - len(self.closing)
+        ids = self.encode([text])[0]
+        room = self.window - len(self.opening) - len(self.closing)
         words = np.arange(len(ids))
         if whole_words and len(ids):
             words = np.array(self._tokenised([text]).word_ids())
         for place in range(len(ids)):
             start = max(0, min(place - room // 2, len(ids) - room))
             seen = ids[start : start + room].copy()
-            seen[place - start :][words[place : start + room] == words[place]] = self.tokenizer.mask_token_id
+            rest_of_word = words[place : start + room] == words[place]
+            seen[place - start :][rest_of_word] = self.tokenizer.mask_token_id
             yield Query(self.framed(seen), np.array([len(self.opening) + place - start]), ids[place : place + 1])
 
     def gap(self, before: str, after: str) -> Query:
@@ -113,17 +125,26 @@ class Encoder:
 
     def fillings(self, blanks: Sequence[Blank]) -> list[list[list[Query]]]:
         """For each blank and answer, give the queries whose log-probabilities add up to the answer's."""
-        if self.kind == "causal":
-            # The whole text is tokenised, because a context on its own can end in other tokens.
-            texts = [b.before + ending for b in blanks for ending in ("", *(a + b.after for a in b.answers))]
-            encoded = map(self.framed, self.encode(texts))
-            return [self._continued(next(encoded), [next(encoded) for _ in blank.answers]) for blank in blanks]
-        return [self._masked(blank) if self.kind == "masked" else self._decoded(blank) for blank in blanks]
+        if self.kind == "masked":
+            return [self._masked(blank) for blank in blanks]
+        if self.kind == "encoder-decoder":
+            return [self._decoded(blank) for blank in blanks]
+        # The whole text is tokenised, because a context on its own can end in other tokens.
+        texts = []
+        for blank in blanks:
+            texts.append(blank.before)
+            texts += [blank.before + answer + blank.after for answer in blank.answers]
+        encoded = map(self.framed, self.encode(texts))
+        fillings = []
+        for blank in blanks:
+            context = next(encoded)
+            fillings.append(self._continued(context, [next(encoded) for _ in blank.answers]))
+        return fillings
 
-    def _each(self, texts: Sequence[str]) -> list[Ids]:
+    def _encode_each(self, texts: Sequence[str]) -> list[Ids]:
         encoded = []
         # A few at a time, because the tokeniser's own records take many times the memory of the ids.
-        for piece in runs([len(text) for text in texts], _CHARACTERS_AT_ONCE):
+        for piece in within_budget([len(text) for text in texts], _CHARACTERS_AT_ONCE):
             encoded += [np.array(ids, np.int64) for ids in self._tokenised(texts[piece])["input_ids"]]
         return encoded
 
@@ -144,24 +165,32 @@ class Encoder:
         return [[Query.following(whole, cut)] for whole in wholes]
 
     def _masked(self, blank: Blank) -> list[list[Query]]:
-        gap, space = self.gap(blank.before, blank.after), " " * blank.before.endswith(" ")
-        left, right = gap.tokens[: gap.places[0]], gap.tokens[gap.places[0] + 1 :]
-        masks = gap.tokens[gap.places]
-        # An answer of several tokens gets as many masks, which are filled from the left.
-        return [
-            [
-                Query(
-                    np.concatenate([left, ids[:i], masks.repeat(len(ids) - i), right]), gap.places + i, ids[i : i + 1]
-                )
-                for i in range(len(ids))
-            ]
-            for ids in self.encode([space + answer for answer in blank.answers])
-        ]
+        gap = self.gap(blank.before, blank.after)
+        space = " " if blank.before.endswith(" ") else ""
+        answers = self.encode([space + answer for answer in blank.answers])
+        return [list(self._filled_from_left(gap, answer)) for answer in answers]
+
+    def _filled_from_left(self, gap: Query, answer: Ids) -> Iterator[Query]:
+        """An answer of several tokens gets as many masks, and each is predicted with the earlier ones filled."""
+        place = gap.places[0]
+        for filled in range(len(answer)):
+            masks = np.full(len(answer) - filled, self.tokenizer.mask_token_id)
+            tokens = np.concatenate([gap.tokens[:place], answer[:filled], masks, gap.tokens[place + 1 :]])
+            yield Query(tokens, gap.places + filled, answer[filled : filled + 1])
 
     def _decoded(self, blank: Blank) -> list[list[Query]]:
         context, *targets = self.encode([blank.before.rstrip(), *(answer + blank.after for answer in blank.answers)])
-        start, source = self._decoder_start, self.framed(context)
+        start = self._decoder_start
+        source = self.framed(context)
         return [[Query.following(np.concatenate([start, target]), len(start), source)] for target in targets]
+
+    def _frame(self) -> tuple[Ids, Ids]:
+        """Find the tokens that the tokeniser puts before a text, and after it."""
+        framed = self.tokenizer("a")["input_ids"]
+        plain = self.encode(["a"])[0]
+        start = framed.index(plain[0])
+        ids = np.array(framed)
+        return ids[:start], ids[start + len(plain) :]
 
     def _start_token(self, wanted: str, config: Any) -> Ids:
         if wanted == "none":
@@ -170,6 +199,7 @@ class Encoder:
             # With no start token of its own, a model has seen documents begin after the end token.
             known = self.tokenizer.bos_token_id, getattr(config, "bos_token_id", None), self.tokenizer.eos_token_id
             return np.array([token for token in known if token is not None][:1], np.int64)
-        if (token := self.tokenizer.get_vocab().get(wanted)) is None:
+        token = self.tokenizer.get_vocab().get(wanted)
+        if token is None:
             raise ContamError(f"--start-token {wanted}: not a token of {self.name}. Give one, or auto, or none.")
         return np.array([token])

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from contam.errors import ContamError
-from contam.models.batches import merged, new_tokens, padded_batches, runs
+from contam.models.batches import merged, new_tokens, padded_batches, within_budget
 from contam.models.encoder import Encoder
 from contam.models.journal import Journal
 from contam.models.loading import LoadedModel, load
@@ -29,7 +29,9 @@ _SMALLEST_BUDGET = 8
 
 class Engine:
     def __init__(self, model: Model, loaded: LoadedModel, journal: Journal | None = None) -> None:
-        self.model, self.kind, self.version = model, loaded.kind, loaded.version
+        self.model = model
+        self.kind = loaded.kind
+        self.version = loaded.version
         self.encoder = Encoder(model, loaded.tokenizer, loaded.kind, loaded.network.config, loaded.context)
         self.network = Network(loaded, model.batch_tokens)
         if self.kind == "causal" and self.network.looks_ahead():
@@ -43,7 +45,8 @@ class Engine:
     def load(
         cls, model: str | Model, kinds: tuple[Kind, ...] = get_args(Kind), journal: Journal | None = None
     ) -> "Engine":
-        return cls(Model.of(model), load(Model.of(model), kinds), journal)
+        model = Model.of(model)
+        return cls(model, load(model, kinds), journal)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -67,17 +70,19 @@ class Engine:
         """
         distinct, homes = merged(queries)
         costs = new_tokens(distinct) if self.tree else []
-        shares = self._worth_sharing(distinct, costs)
         order = list(range(len(distinct)))
-        if not shares:
+        if self._worth_sharing(distinct, costs):
+            read_part = self._read_shared
+        else:
+            read_part = self._read_padded
             order.sort(key=lambda number: -distinct[number].length)
             costs = [distinct[number].length for number in order]
         answers: dict[int, Values] = {}
         total = max(1, sum(costs))
-        for piece in runs(costs, _BATCHES_PER_PIECE * self.network.batch_tokens):
+        for piece in within_budget(costs, _BATCHES_PER_PIECE * self.network.batch_tokens):
             part = [distinct[number] for number in order[piece]]
-            compute = partial(self.retry_on_oom, partial(self._shared if shares else self._padded, part, standardise))
-            values = self.journal.recall(_spelt(part, standardise), compute)
+            compute = partial(self.retry_on_oom, partial(read_part, part, standardise))
+            values = self.journal.recall(_journal_key(part, standardise), compute)
             answers |= zip(order[piece], _by_query(values, part), strict=True)
             if advance:
                 advance(sum(costs[piece]) / total)
@@ -85,19 +90,19 @@ class Engine:
 
     def extend(self, queries: Sequence[Query], forget: bool) -> list[Values]:
         """Answer one step of a job whose texts grow. Earlier steps stay cached, until `forget` drops dead ends."""
-        tree = self.tree
         if not queries:
             return []
-        values = self.retry_on_oom(
-            lambda: self._stepped(tree, queries, forget) if tree else self._padded(queries, False)
-        )
+        if self.tree:
+            values = self.retry_on_oom(partial(self._read_step, self.tree, queries, forget))
+        else:
+            values = self.retry_on_oom(partial(self._read_padded, queries, standardise=False))
         return _by_query(values[:, 0], queries)
 
-    def together(self, length: int, own: int) -> int:
-        """Say how many growing texts to `extend` at once, if each reaches `length` tokens, `own` of them unshared."""
+    def room_for(self, length: int, unshared: int) -> int:
+        """Say how many growing texts to `extend` at once. Each reaches `length` tokens, `unshared` of them its own."""
         if self.tree and length > self.tree.reach:
             return 1
-        return max(1, min(2 * self.network.batch_tokens, 8192) // max(1, own))
+        return max(1, min(2 * self.network.batch_tokens, 8192) // max(1, unshared))
 
     def retry_on_oom(self, work: Callable[[], T]) -> T:
         """Do `work`, halving the batches each time that memory runs out."""
@@ -137,20 +142,22 @@ class Engine:
         return _TREE_COST * sum(costs) + passes < sum(query.length for query in queries)
 
     @torch.inference_mode()
-    def _padded(self, queries: Sequence[Query], standardise: bool) -> Values:
+    def _read_padded(self, queries: Sequence[Query], standardise: bool) -> Values:
         batches = padded_batches([query.length for query in queries], self.network.batch_tokens)
         return self.numbers(torch.cat([self.network.read(queries[batch], standardise) for batch in batches]))
 
     @torch.inference_mode()
-    def _shared(self, queries: Sequence[Query], standardise: bool) -> Values:
+    def _read_shared(self, queries: Sequence[Query], standardise: bool) -> Values:
         assert self.tree
-        steps = runs(new_tokens(queries), min(self.network.batch_tokens, _WIDEST_STEP[self.network.device.type]))
+        steps = within_budget(
+            new_tokens(queries), min(self.network.batch_tokens, _WIDEST_STEP[self.network.device.type])
+        )
         return self.numbers(torch.cat([self.tree.read(queries[step], standardise) for step in steps]))
 
     @torch.inference_mode()
-    def _stepped(self, tree: Tree, queries: Sequence[Query], forget: bool) -> Values:
+    def _read_step(self, tree: Tree, queries: Sequence[Query], forget: bool) -> Values:
         if sum(new_tokens(queries)) > 16 * self.network.batch_tokens:  # memory is short
-            return self._shared(queries, False)
+            return self._read_shared(queries, standardise=False)
         return self.numbers(tree.read(queries, forget=forget))
 
 
@@ -163,9 +170,9 @@ def _by_query(values: Values, queries: Sequence[Query]) -> list[Values]:
     return np.split(values, np.cumsum([len(query.targets) for query in queries[:-1]], dtype=np.int64))
 
 
-def _spelt(queries: Sequence[Query], standardise: bool) -> Iterator[bytes]:
+def _journal_key(queries: Sequence[Query], standardise: bool) -> Iterator[bytes]:
     yield bytes([standardise])
     for query in queries:
-        yield from (
-            ids.tobytes() for ids in (query.tokens, query.places, query.targets, query.source) if ids is not None
-        )
+        for ids in (query.tokens, query.places, query.targets, query.source):
+            if ids is not None:
+                yield ids.tobytes()

@@ -2,6 +2,8 @@
 
 import hashlib
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,25 @@ class LoadedModel:
     version: str  # the hub's commit, or a digest of the folder's files
 
 
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide transformers' warnings, and its progress bars unless a terminal shows them. Then restore both."""
+    verbosity = transformers.logging.get_verbosity()
+    earlier_hook = transformers.logging.set_tqdm_hook(_bar_on_terminal_only)
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+        transformers.logging.set_tqdm_hook(earlier_hook)
+
+
+def _bar_on_terminal_only(make_bar: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    if not sys.stderr.isatty():
+        options = options | {"disable": True}
+    return make_bar(*arguments, **options)
+
+
 def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
     """Load `model`, which must be of one of `kinds`."""
     device = _device(model.device)
@@ -41,11 +62,8 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
         raise ContamError(f"{model.name}: no such folder. Give one written by save_pretrained, or a hub name.")
     if model.dtype not in DTYPES:
         raise ContamError(f"--dtype {model.dtype}: unknown. Choose from {', '.join(DTYPES)}.")
-    transformers.logging.set_verbosity_error()
-    if not sys.stderr.isatty():
-        transformers.logging.disable_progress_bar()
     source: dict[str, Any] = {"revision": model.revision, "trust_remote_code": model.trust_remote_code}
-    try:
+    with _explained_failure(model):
         config = transformers.AutoConfig.from_pretrained(model.name, **source)
         kind = _kind(config)
         if kind not in kinds:
@@ -53,17 +71,26 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
                 f"{model.name}: this probe needs a {' or '.join(kinds)} model, and this one is {kind}. "
                 "Name another with --model."
             )
-        if (model.dtype, config.dtype) == ("bfloat16", torch.float16):
+        if model.dtype == "bfloat16" and config.dtype == torch.float16:
             log.warning(f"{model.name} was saved in float16, and bfloat16 keeps fewer digits. Prefer --dtype float16.")
         version = _version(model)
         tokenizer = transformers.AutoTokenizer.from_pretrained(model.name, **source)
         network, report = _CLASSES[kind].from_pretrained(
             model.name,
-            dtype="float32" if (model.dtype, device) == ("auto", "cpu") else model.dtype,
+            dtype="float32" if model.dtype == "auto" and device == "cpu" else model.dtype,
             device_map=_device_map(device),
             output_loading_info=True,
             **source,
         )
+    _check_whole(model, sorted(report["missing_keys"]), tokenizer)
+    network.eval().requires_grad_(False)
+    return LoadedModel(network, tokenizer, kind, _context(network, tokenizer, kind), version)
+
+
+@contextmanager
+def _explained_failure(model: Model) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         if "trust_remote_code" in str(error):
             raise ContamError(
@@ -73,21 +100,27 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
             f"{model.name}: cannot be loaded as a language model ({str(error).strip().splitlines()[0]}). "
             "Give a hub name, such as EleutherAI/pythia-160m, or a folder written by save_pretrained."
         ) from error
+
+
+def _check_whole(model: Model, missing: list[str], tokenizer: Any) -> None:
     # transformers fills the gaps with random weights and an empty vocabulary, which would still give numbers.
-    if missing := sorted(report["missing_keys"]):
+    if missing:
         raise ContamError(
             f"{model.name}: not a whole language model: it has no weights for {missing[0]}. "
             "Give a checkpoint that has its output layer, not a classifier or an embedding model."
         )
     if len(tokenizer) <= len(set(tokenizer.all_special_ids)) + 1:
         raise ContamError(f"{model.name}: has no tokeniser files. Save the tokeniser in the same folder.")
-    network.eval().requires_grad_(False)
-    return LoadedModel(network, tokenizer, kind, _context(network, tokenizer, kind), version)
 
 
 def _device(name: str) -> str:
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    usable = ["cuda"] * bool(gpus) + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    usable = []  # the best first
+    if gpus:
+        usable.append("cuda")
+    if torch.backends.mps.is_available():
+        usable.append("mps")
+    usable.append("cpu")
     usable += [f"cuda:{number}" for number in range(gpus)]
     if name == "auto":
         return usable[0]

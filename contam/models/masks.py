@@ -25,12 +25,15 @@ def top_words(
     engine: Engine, gaps: Sequence[Query], names: Sequence[str], count: int
 ) -> list[list[tuple[str, float, float]]]:
     """Give the likeliest words for each gap, each with its logit and probability."""
-    found, decode = [], engine.encoder.tokenizer.decode
+    decode = engine.encoder.tokenizer.decode
+    found = []
     for _, logits in engine.network.chunks(_states(engine, gaps, names)):
-        best, ids = logits.topk(min(count, logits.shape[-1]))
-        shares = engine.numbers(logits.softmax(-1, dtype=torch.float32).gather(1, ids))
-        for row in zip(ids.tolist(), engine.numbers(best).tolist(), shares.tolist(), strict=True):
-            found.append([(decode([token]).strip(), logit, share) for token, logit, share in zip(*row, strict=True)])
+        best = logits.topk(min(count, logits.shape[-1]))
+        best_logits = engine.numbers(best.values).tolist()
+        probabilities = engine.numbers(logits.softmax(-1, dtype=torch.float32).gather(1, best.indices)).tolist()
+        for row, ids in enumerate(best.indices.tolist()):
+            words = [decode([token]).strip() for token in ids]
+            found.append(list(zip(words, best_logits[row], probabilities[row], strict=True)))
     return found
 
 
@@ -38,7 +41,8 @@ def _states(engine: Engine, gaps: Sequence[Query], names: Sequence[str]) -> torc
     for gap, name in zip(gaps, names, strict=True):
         check_length(engine, gap.length, name)
     order = np.argsort([-gap.length for gap in gaps], kind="stable")
-    ordered, network = [gaps[number] for number in order], engine.network
+    ordered = [gaps[number] for number in order]
+    network = engine.network
 
     @torch.inference_mode()
     def compute() -> torch.Tensor:

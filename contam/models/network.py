@@ -20,7 +20,8 @@ _OFF_CENTRE = 16
 
 class Network:
     def __init__(self, loaded: LoadedModel, batch_tokens: int | None) -> None:
-        self.model, self.kind = loaded.network, loaded.kind
+        self.model = loaded.network
+        self.kind = loaded.kind
         self.device: torch.device = self.model.device
         self.batch_tokens = batch_tokens or _BATCH_TOKENS[self.device.type]
         self.prefix: Callable[[int], Any] | None = None  # from prefix tuning: keys and values for so many rows
@@ -42,20 +43,16 @@ class Network:
         """Answer queries in one padded batch. The rows of the result are their targets, back to back."""
         states = self.states(queries)
         places = np.concatenate([row * states.shape[1] + query.places for row, query in enumerate(queries)])
-        return self.logprobs(states.flatten(0, 1), places, np.concatenate([q.targets for q in queries]), standardise)
+        targets = np.concatenate([query.targets for query in queries])
+        return self.logprobs(states.flatten(0, 1), places, targets, standardise)
 
     def states(self, queries: Sequence[Query]) -> Tensor:
         """Return the last hidden states: a row for each query, padded on the right."""
         tokens, seen = self._padded([query.tokens for query in queries])
-        inputs: dict[str, Any] = {"attention_mask": seen} if self.kind == "masked" else {"use_cache": False}
         # A causal model never looks right, so it needs no mask, and without one it runs its fastest kernel.
+        inputs: dict[str, Any] = {"attention_mask": seen} if self.kind == "masked" else {"use_cache": False}
         if self.kind == "encoder-decoder":
-            distinct = {query.source.tobytes(): query.source for query in queries if query.source is not None}
-            numbers = {key: number for number, key in enumerate(distinct)}
-            rows = self.tensor(np.array([numbers[q.source.tobytes()] for q in queries if q.source is not None]))
-            sources, seen = self._padded(list(distinct.values()))
-            encoded = self.model.get_encoder()(input_ids=sources, attention_mask=seen)[0]
-            inputs |= {"encoder_hidden_states": encoded[rows.to(encoded.device)], "encoder_attention_mask": seen[rows]}
+            inputs |= self._encoder_inputs([query.source for query in queries if query.source is not None])
         if self.prefix:
             inputs |= {"cache": self.prefix(len(queries)), "use_cache": True}
         states: Tensor = self.body(input_ids=tokens, **inputs)[0]
@@ -65,17 +62,18 @@ class Network:
         """Give each target's log-probability at its row of `states`, and with `standardise` its z-score beside it."""
         wanted, rows = np.unique(places, return_inverse=True)
         order = np.argsort(rows, kind="stable")
-        rows, pieces = rows[order], []
+        rows = rows[order]
         indices = self.tensor(np.stack([rows, targets[order]]))
+        pieces = []
         for start, logits in self.chunks(states[self.tensor(wanted).to(states.device)]):
-            row, target = indices[:, slice(*np.searchsorted(rows, [start, start + len(logits)]))].to(logits.device)
+            first, last = np.searchsorted(rows, [start, start + len(logits)])
+            row, target = indices[:, first:last].to(logits.device)
+            row_in_chunk = row - start
             logprobs = logits.log_softmax(-1, dtype=torch.float32)
-            columns = [logprobs[row - start, target]]
+            columns = [logprobs[row_in_chunk, target]]
             if standardise:
-                shares, finite = logprobs.exp(), logprobs.clamp(min=-1e4)
-                mean = (shares * finite).sum(-1)
-                spread = (shares * (finite - mean[:, None]).square()).sum(-1).clamp(min=1e-12).sqrt()
-                columns.append((columns[0] - mean[row - start]) / spread[row - start])
+                mean, spread = _mean_and_spread(logprobs)
+                columns.append((columns[0] - mean[row_in_chunk]) / spread[row_in_chunk])
             pieces.append(torch.stack(columns, 1).to(self.device))
         return torch.cat(pieces)[self.tensor(np.argsort(order))]
 
@@ -85,6 +83,15 @@ class Network:
         for start in range(0, len(states), size):
             yield start, self._head(states[start : start + size])
 
+    def _encoder_inputs(self, sources: Sequence[Ids]) -> dict[str, Tensor]:
+        """Give the decoder what it needs of each source. The encoder reads each distinct one once."""
+        distinct = {source.tobytes(): source for source in sources}
+        numbers = {key: number for number, key in enumerate(distinct)}
+        rows = self.tensor(np.array([numbers[source.tobytes()] for source in sources]))
+        tokens, seen = self._padded(list(distinct.values()))
+        encoded = self.model.get_encoder()(input_ids=tokens, attention_mask=seen)[0]
+        return {"encoder_hidden_states": encoded[rows.to(encoded.device)], "encoder_attention_mask": seen[rows]}
+
     def _head(self, states: Tensor) -> Tensor:
         if self.body is self.model:
             return states
@@ -92,7 +99,8 @@ class Network:
         # output layer (a transform, a scale, a cap) is done, with no list of such models to keep up.
         output = copy.copy(self._output)
         output[next(iter(output))] = states[None]
-        forward, self.body.forward = self.body.forward, lambda *_, **__: output
+        forward = self.body.forward
+        self.body.forward = lambda *_, **__: output
         try:
             logits: Tensor = self.model(**self._trial).logits[0]
         finally:
@@ -103,8 +111,10 @@ class Network:
     def _split(self) -> None:
         """Check that body and head together are the model. If not, the whole model serves as the body."""
         tokens = self.tensor(np.array([[5, 6, 7]]))
-        self._trial: dict[str, Any] = {"input_ids": tokens} | ({"use_cache": False} if self.kind == "causal" else {})
-        if self.kind == "encoder-decoder":
+        self._trial: dict[str, Any] = {"input_ids": tokens}
+        if self.kind == "causal":
+            self._trial["use_cache"] = False
+        elif self.kind == "encoder-decoder":
             self._trial = {"encoder_outputs": self.model.get_encoder()(input_ids=tokens), "decoder_input_ids": tokens}
         outputs: list[Any] = []
         with self.body.register_forward_hook(lambda _module, _inputs, output: outputs.append(output)):
@@ -129,12 +139,14 @@ class Network:
 
         The small Pythias' logits all lie near 800, where 16-bit numbers are 0.5 or more apart.
         """
-        layer, outputs = self.model.get_output_embeddings(), list[Tensor]()
+        layer = self.model.get_output_embeddings()
         if type(layer) is not torch.nn.Linear or layer.weight.is_meta:
             return
+        outputs: list[Tensor] = []
         with layer.register_forward_hook(lambda _module, _inputs, output: outputs.append(output.float())):
             logits = self.model(**self._trial).logits.float()
-        if outputs and torch.equal(outputs[0].to(logits.device), logits) and logits.mean(-1).abs().max() > _OFF_CENTRE:
+        is_last_step = bool(outputs) and torch.equal(outputs[0].to(logits.device), logits)
+        if is_last_step and logits.mean(-1).abs().max() > _OFF_CENTRE:
             weight = layer.weight.float()
             layer.weight = torch.nn.Parameter((weight - weight.mean(0)).to(layer.weight.dtype), requires_grad=False)
 
@@ -144,3 +156,12 @@ class Network:
         tokens = np.full(seen.shape, self._padding)
         tokens[seen] = np.concatenate(rows)
         return self.tensor(tokens), self.tensor(seen.astype(np.int64))
+
+
+def _mean_and_spread(logprobs: Tensor) -> tuple[Tensor, Tensor]:
+    """Give the mean and standard deviation of each row's log-probabilities, under the row's own distribution."""
+    probabilities = logprobs.exp()
+    finite = logprobs.clamp(min=-1e4)
+    mean = (probabilities * finite).sum(-1)
+    variance = (probabilities * (finite - mean[:, None]).square()).sum(-1)
+    return mean, variance.clamp(min=1e-12).sqrt()

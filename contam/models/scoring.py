@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from contam.errors import ContamError
-from contam.models.batches import runs
-from contam.models.queries import Blank, Filling, Ids, Query, Values
+from contam.models.batches import within_budget
+from contam.models.queries import NO_IDS, Blank, Filling, Ids, Query, Values
 from contam.progress import Advance, progress
 
 if TYPE_CHECKING:
@@ -32,17 +32,23 @@ def score_texts(
     engine: Engine, texts: Sequence[str], label: str | None = None, standardise: bool = False, whole_words: bool = False
 ) -> list[ScoredTokens]:
     """Score every token of each text: after those before it or, for a masked model, amid the others."""
-    encoder, scored = engine.encoder, []
-    # A masked model reads a text once for each of its tokens.
-    sizes = [len(text) * (min(len(text) // 4, encoder.window) if engine.kind == "masked" else 1) + 1 for text in texts]
+    encoder = engine.encoder
+    sizes = [_characters_read(engine, text) for text in texts]
+    scored = []
     with progress(label or "", len(texts) if label else 0, "texts") as advance:
-        for piece in runs(sizes, _CHARACTERS_AT_ONCE):
+        for piece in within_budget(sizes, _CHARACTERS_AT_ONCE):
             if engine.kind == "masked":
                 groups = [list(encoder.maskings(text, whole_words)) for text in texts[piece]]
             else:
                 groups = [list(encoder.windows(encoder.framed(ids))) for ids in encoder.encode(texts[piece])]
             scored += read_groups(engine, groups, standardise, partial(_in_units, advance, len(groups)))
     return scored
+
+
+def _characters_read(engine: Engine, text: str) -> int:
+    # A masked model reads a text once for each of its tokens.
+    passes = min(len(text) // 4, engine.encoder.window) if engine.kind == "masked" else 1
+    return len(text) * passes + 1
 
 
 def known_part(engine: Engine, text: str, scored: ScoredTokens) -> tuple[ScoredTokens, int]:
@@ -57,13 +63,15 @@ def read_groups(
 ) -> list[ScoredTokens]:
     """Answer all the queries together, and join the answers of each group."""
     answers = iter(engine.read([query for group in groups for query in group], standardise, advance))
-    scored, nothing = [], np.zeros((0, 2) if standardise else 0)
+    no_values = np.zeros((0, 2) if standardise else 0)  # so that an empty group can be joined too
+    scored = []
     for group in groups:
-        values = np.concatenate([nothing, *islice(answers, len(group))])
-        ids = np.concatenate([np.zeros(0, np.int64), *(query.targets for query in group)])
-        scored.append(
-            ScoredTokens(ids, values[:, 0], values[:, 1]) if standardise else ScoredTokens(ids, values, np.zeros(0))
-        )
+        values = np.concatenate([no_values, *islice(answers, len(group))])
+        ids = np.concatenate([NO_IDS, *(query.targets for query in group)])
+        if standardise:
+            scored.append(ScoredTokens(ids, logprobs=values[:, 0], z=values[:, 1]))
+        else:
+            scored.append(ScoredTokens(ids, logprobs=values, z=np.zeros(0)))
     return scored
 
 
@@ -73,9 +81,10 @@ def check_fillings(engine: Engine, fillings: Sequence[Filling], names: Sequence[
         for number, queries in enumerate(answers, start=1):
             targets = [target for query in queries for target in query.targets.tolist()]
             if not targets or engine.encoder.unknown in targets:
+                subject = f"{name}, answer {number}," if len(answers) > 1 else name
+                fault = "unknown to the vocabulary of" if targets else "empty to"
                 raise ContamError(
-                    f"{name}{f', answer {number},' * (len(answers) > 1)} is "
-                    f"{'unknown to the vocabulary of' if targets else 'empty to'} {engine.model.name}, "
+                    f"{subject} is {fault} {engine.model.name}, "
                     "so it cannot be scored. Reword it, or use another model."
                 )
             check_length(engine, queries[0].length + reserved, name)

@@ -7,7 +7,7 @@ branches need no padding and no copy of what they share.
 import inspect
 from bisect import bisect
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -18,6 +18,21 @@ from contam.models.network import Network
 from contam.models.queries import NO_IDS, Ids, Query, common_length
 
 _ANY_LENGTH = 1 << 30
+
+
+class _Path(NamedTuple):
+    """A text that has been computed."""
+
+    key: bytes  # sorts texts that begin alike next to each other
+    tokens: Ids
+    slots: Ids  # where each token is in the cache
+
+
+class _Branch(NamedTuple):
+    """Tokens that are yet to be computed."""
+
+    ancestors: Ids  # the cache slots of the tokens before them
+    tokens: Ids
 
 
 class Tree:
@@ -59,7 +74,7 @@ class Tree:
     def clear(self) -> None:
         self._cache: Any = DynamicCache()
         self._states: Tensor | None = None
-        self._paths: list[tuple[bytes, Ids, Ids]] = []  # sorted: a key, the tokens, and where each is in the cache
+        self._paths: list[_Path] = []  # sorted by key
 
     def read(self, queries: Sequence[Query], standardise: bool = False, forget: bool = True) -> Tensor:
         """Answer queries in one pass. With `forget`, first drop every token that they do not begin with."""
@@ -68,15 +83,17 @@ class Tree:
         alone = len(queries) == 1 and (forget or queries[0].length > self.reach)
         if forget or alone:
             self._keep(queries)
-        known = size = 0 if self._states is None else len(self._states)
-        places, branches = [], []
+        known = 0 if self._states is None else len(self._states)
+        size = known
+        places = []
+        branches = []
         for query in queries:
             old = self._known(query.tokens)
             slots = np.concatenate([old, np.arange(size, size + len(query.tokens) - len(old))])
             places.append(slots[query.places])
             if len(old) < len(slots):
                 self._remember(query.tokens, slots)
-                branches.append((old, query.tokens[len(old) :]))
+                branches.append(_Branch(old, query.tokens[len(old) :]))
                 size += len(slots) - len(old)
         if branches:
             self._grow(branches, None if alone else self._mask(branches, known, size))
@@ -84,17 +101,20 @@ class Tree:
         targets = np.concatenate([query.targets for query in queries])
         return self._network.logprobs(self._states, np.concatenate(places), targets, standardise)
 
-    def _grow(self, branches: list[tuple[Ids, Ids]], mask: Tensor | None) -> None:
-        tensor, inputs = self._network.tensor, {}
+    def _grow(self, branches: list[_Branch], mask: Tensor | None) -> None:
+        tensor = self._network.tensor
+        inputs = {}
         if mask is not None:
             positions = np.concatenate([np.arange(len(old), len(old) + len(new)) for old, new in branches])
             inputs = {"attention_mask": mask, "position_ids": tensor(positions)[None]}
-        tokens = tensor(np.concatenate([new for _, new in branches]))[None]
+        tokens = tensor(np.concatenate([branch.tokens for branch in branches]))[None]
         states = self._network.body(input_ids=tokens, cache=self._cache, use_cache=True, **inputs)[0][0]
         self._states = states if self._states is None else torch.cat([self._states, states])
 
-    def _mask(self, branches: list[tuple[Ids, Ids]], known: int, size: int) -> Tensor:
-        seen, row = np.zeros((size - known, size), bool), 0
+    def _mask(self, branches: list[_Branch], known: int, size: int) -> Tensor:
+        """Show each new token its branch's ancestors, and the branch up to itself."""
+        seen = np.zeros((size - known, size), bool)
+        row = 0
         for old, new in branches:
             rows = seen[row : row + len(new)]
             rows[0, old] = True
@@ -107,31 +127,36 @@ class Tree:
 
     def _known(self, tokens: Ids) -> Ids:
         """Return the cache slots of the longest beginning of `tokens` that has been computed."""
-        at = bisect(self._paths, tokens.tobytes(), key=lambda path: path[0])
+        at = bisect(self._paths, tokens.tobytes(), key=lambda path: path.key)
         neighbours = self._paths[max(0, at - 1) : at + 1]
-        return max((slots[: common_length(tokens, path)] for _, path, slots in neighbours), key=len, default=NO_IDS)
+        shared = [path.slots[: common_length(tokens, path.tokens)] for path in neighbours]
+        return max(shared, key=len, default=NO_IDS)
 
     def _remember(self, tokens: Ids, slots: Ids) -> None:
         key = tokens.tobytes()
-        self._paths.insert(bisect(self._paths, key, key=lambda path: path[0]), (key, tokens, slots))
+        self._paths.insert(bisect(self._paths, key, key=lambda path: path.key), _Path(key, tokens, slots))
 
     def _keep(self, queries: Sequence[Query]) -> None:
+        """Drop from the cache every token that none of the queries begins with."""
         if self._states is None:
             return
-        paths, used = {}, np.zeros(len(self._states), bool)
+        paths = {}
+        used = np.zeros(len(self._states), bool)
         for query in queries:
             slots = self._known(query.tokens)
-            paths[query.tokens[: len(slots)].tobytes()] = query.tokens[: len(slots)], slots
+            tokens = query.tokens[: len(slots)]
+            paths[tokens.tobytes()] = (tokens, slots)
             used[slots] = True
         if not used.any():
             self.clear()
             return
         renumbered = used.cumsum() - 1
-        self._paths = [(key, paths[key][0], renumbered[paths[key][1]]) for key in sorted(paths)]
+        self._paths = [_Path(key, tokens, renumbered[slots]) for key, (tokens, slots) in sorted(paths.items())]
         if not used.all():
             kept = self._network.tensor(np.flatnonzero(used))
             self._states = self._states[kept.to(self._states.device)]
             for layer in self._cache.layers:
                 if layer.is_initialized:
                     index = kept.to(layer.keys.device)
-                    layer.keys, layer.values = layer.keys.index_select(2, index), layer.values.index_select(2, index)
+                    layer.keys = layer.keys.index_select(2, index)
+                    layer.values = layer.values.index_select(2, index)

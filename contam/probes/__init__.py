@@ -1,1 +1,1 @@
-"""One module per probe."""
+"""The probes. Each has a module of its name with a `run_` function; the other modules are their parts."""

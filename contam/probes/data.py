@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,8 +43,11 @@ class Data:
 
     @property
     def is_lines(self) -> bool:
-        path, has_fields = Path(self.source), self.input_field or self.answer_field or self.choices_field
-        return bool(self.texts) or (path.suffix.lower() in _LINE_FILES and path.is_file() and not has_fields)
+        if self.texts:
+            return True
+        path = Path(self.source)
+        has_fields = self.input_field or self.answer_field or self.choices_field
+        return path.suffix.lower() in _LINE_FILES and path.is_file() and not has_fields
 
     def beside(self, source: str | Path) -> "Data":
         """Describe the whole of another file that is laid out like this one."""
@@ -53,10 +56,15 @@ class Data:
     def load(self, taken: Mapping[str, str] | None = None, structured: bool = False) -> Benchmark:
         """Load every item. With `structured`, even a .txt file is a benchmark. `taken` maps used names to places."""
         if self.texts or (self.is_lines and not structured):
-            benchmark = self._typed(taken or {})
+            benchmark = self._as_typed(taken or {})
         else:
-            fields = {name: getattr(self, name) for name in ("input_field", "answer_field", "choices_field")}
-            (benchmark,) = load_benchmarks([self.source], taken=taken, **fields)
+            (benchmark,) = load_benchmarks(
+                [self.source],
+                taken=taken,
+                input_field=self.input_field,
+                answer_field=self.answer_field,
+                choices_field=self.choices_field,
+            )
         if not self.max_words:
             return benchmark
         return replace(benchmark, items=tuple(map(self._shortened, benchmark.items)))
@@ -66,38 +74,59 @@ class Data:
         source = str(self.source)
         location = without_credentials(source) if is_remote(source) else str(Path(source).resolve())
         stem = (Path(location).name.partition(".")[0] or "texts") + suffix
-        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-        return {"name": next(name for name in names if taken.get(name, location) == location), "location": location}
+        name = stem
+        number = 1
+        while taken.get(name, location) != location:
+            number += 1
+            name = f"{stem}-{number}"
+        return {"name": name, "location": location}
 
     def select(self, items: Sequence[T]) -> list[T]:
         items = items[: self.limit]
         if self.sample is None or self.sample >= len(items):
             return list(items)
-        return [items[row] for row in sorted(random.Random(self.seed).sample(range(len(items)), self.sample))]
+        rows = random.Random(self.seed).sample(range(len(items)), self.sample)
+        return [items[row] for row in sorted(rows)]
 
     def cut(self, text: str) -> str:
-        last = next(islice(re.finditer(r"\S+", text), self.max_words - 1, None), None) if self.max_words else None
+        """End the text after `max_words` words."""
+        if not self.max_words:
+            return text
+        words = re.finditer(r"\S+", text)
+        last = next(islice(words, self.max_words - 1, None), None)
         return text[: last.end()] if last else text
 
     def _shortened(self, item: Item) -> Item:
-        words, tags = item.words[: self.max_words], item.tags[: self.max_words]
-        return replace(item, input=self.cut(item.input), context=self.cut(item.context), words=words, tags=tags)
-
-    def _typed(self, taken: Mapping[str, str]) -> Benchmark:
-        """Take each line as typed. Scores join a scan by name and id, so both are a scan's where the items are."""
-        lines, numbers, origin = self.texts or self._lines(), count(), self.origin(taken)
-        items = tuple(
-            Item(str(next(numbers)) if self.texts or text.strip() else f"line {row + 1}", row, text)
-            for row, text in enumerate(lines)
+        return replace(
+            item,
+            input=self.cut(item.input),
+            context=self.cut(item.context),
+            words=item.words[: self.max_words],
+            tags=item.tags[: self.max_words],
         )
-        if not self.texts:
-            with suppress(ContamError):  # then no scan can read it either
-                scanned = load_benchmark(self.source)
-                if [item.input for item in scanned.items] == [text for text in lines if text.strip()]:
-                    origin["name"] = load_benchmarks([self.source], taken=taken)[0].name
-                else:
-                    origin = self.origin(taken, "-lines")
-        return Benchmark(origin["name"], items, hashlib.sha256(repr(items).encode()).hexdigest()[:16], origin)
+
+    def _as_typed(self, taken: Mapping[str, str]) -> Benchmark:
+        """Take each line as typed. Scores join a scan by name and id, so both are a scan's where the items are."""
+        lines = self.texts or self._lines()
+        numbers = count()
+        items = []
+        for row, text in enumerate(lines):
+            is_numbered = self.texts or text.strip()  # a scan gives a blank line no number
+            item_id = str(next(numbers)) if is_numbered else f"line {row + 1}"
+            items.append(Item(item_id, row, text))
+        origin = self.origin(taken) if self.texts else self._origin_of_lines(lines, taken)
+        fingerprint = hashlib.sha256(repr(tuple(items)).encode()).hexdigest()[:16]
+        return Benchmark(origin["name"], tuple(items), fingerprint, origin)
+
+    def _origin_of_lines(self, lines: Sequence[str], taken: Mapping[str, str]) -> dict[str, str]:
+        """Take the name that a scan gives the file only if a scan reads the same items from it."""
+        origin = self.origin(taken)
+        with suppress(ContamError):  # then no scan can read it either
+            scanned = load_benchmark(self.source)
+            if [item.input for item in scanned.items] != [text for text in lines if text.strip()]:
+                return self.origin(taken, "-lines")
+            origin["name"] = load_benchmarks([self.source], taken=taken)[0].name
+        return origin
 
     def _lines(self) -> list[str]:
         text = decode(self.source, Path(self.source).read_bytes())
@@ -128,8 +157,8 @@ def without_blanks(benchmark: Benchmark) -> Benchmark:
 
 def without_overlap(pool: Benchmark, tested: Benchmark, use: str) -> list[Item]:
     """Return the items of `pool` that are not tested, and name the others."""
-    seen = {_key(item) for item in tested.items}
-    if shared := [item.id for item in pool.items if _key(item) in seen]:
+    seen = {_overlap_key(item) for item in tested.items}
+    if shared := [item.id for item in pool.items if _overlap_key(item) in seen]:
         if len(shared) == len(pool.items):
             raise ContamError(
                 f"{pool.name}: every item is also a test item of {tested.name}. Take {use} from another file."
@@ -138,13 +167,15 @@ def without_overlap(pool: Benchmark, tested: Benchmark, use: str) -> list[Item]:
             f"{pool.name}: left out of the {use}, because {tested.name} has them too: "
             f"{len(shared):,} of its items ({some(shared, 5)})."
         )
-    return [item for item in pool.items if _key(item) not in seen]
+    return [item for item in pool.items if _overlap_key(item) not in seen]
 
 
 def demonstration_pool(data: Data, demos: str | Path | None, shots: int) -> Benchmark | None:
     if shots and demos is None:
         raise ContamError(f"--shots {shots} needs examples to show. Name a training or development file with --demos.")
-    return without_blanks(data.beside(demos).load(structured=True)) if demos is not None and shots else None
+    if demos is None or not shots:
+        return None
+    return without_blanks(data.beside(demos).load(structured=True))
 
 
 def draw(pool: Sequence[T], shots: int, seed: int | str) -> list[T]:
@@ -153,6 +184,8 @@ def draw(pool: Sequence[T], shots: int, seed: int | str) -> list[T]:
     return random.Random(seed).sample(pool, shots)
 
 
-def _key(item: Item) -> tuple[str, ...]:
-    parts = "".join(item.words) or text_of(item), *sorted(item.choices)
+def _overlap_key(item: Item) -> tuple[str, ...]:
+    """Two items are the same whatever their case, their spacing and the order of their choices."""
+    text = "".join(item.words) or text_of(item)
+    parts = [text, *sorted(item.choices)]
     return tuple("".join(part.casefold().split()) for part in parts)

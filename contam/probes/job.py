@@ -1,13 +1,16 @@
 """What surrounds every probe: loading its data and model, resuming, and joining a run."""
 
 import hashlib
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 import msgspec
 import pyarrow as pa
 
+from contam import __version__
 from contam.benchmarks.item import Benchmark
 from contam.benchmarks.load import reload_benchmark
 from contam.errors import ContamError, needs_extra
@@ -23,81 +26,151 @@ from contam.store.atomic import remove
 if TYPE_CHECKING:
     from contam.models.engine import Engine
 
-F = TypeVar("F", bound=Findings)
+_STORED_FIELDS = ("probe", "model", "benchmark", "headline", "verdict", "label_task", "tables", "charts")
+_STORED_PROBLEMS = 10
 
-_TOTALS = ("probe", "model", "benchmark", "headline", "verdict", "label_task", "tables", "charts")
+
+@dataclass(frozen=True, slots=True)
+class _EarlierResults:
+    """What a probe needs to know of the run that it joins."""
+
+    locations: dict[str, str] = field(default_factory=dict)  # of the data, by the name that it has taken
+    scan_origins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by benchmark
+    scan_fingerprints: dict[str, str] = field(default_factory=dict)  # by benchmark
 
 
 class ProbeJob:
+    """One probe of one model. Use it in a `with` block: transformers is quiet from `load_engine` to the block's end."""
+
     def __init__(self, probe: str, data: str | Path | Data, model: str | Model, out: str | Path | None) -> None:
-        self.probe, self.data, self.model = probe, Data.of(data), Model.of(model)
+        self.probe = probe
+        self.data = Data.of(data)
+        self.model = Model.of(model)
         self.label = self.model.label  # what the model is called in results
         self._out = Path(out) if out else None
         self._settings: dict[str, Any] = {}
-        self._taken: dict[str, str] = {}
-        self._scans: dict[str, dict[str, Any]] = {}  # the settings of the run's scans, by benchmark
+        self._cleanup = ExitStack()
+        self._earlier = _EarlierResults()
         self._journal = Journal()
         if self._out:
-            with Run.writing(self._out, wait=True) as run:  # a folder that cannot serve fails now, not after the work
-                origins = [result.settings.get("origin") or {} for result in run.results()]
-                self._scans = {result.name: result.settings for result in run.results("scan")}
-            self._taken = {origin["name"]: origin["location"] for origin in origins if "location" in origin}
+            self._earlier = _read_run(self._out)
             digest = hashlib.sha256(repr((self.label, str(self.data.source))).encode()).hexdigest()[:16]
             self._journal = Journal(self._out / ".work" / f"probe-{probe}-{digest}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
 
     @property
     def is_scanned(self) -> bool:
         """Whether the run holds a scan for this data as a benchmark."""
         location = self.data.origin({})["location"]
-        return any(scan["origin"]["location"] == location for scan in self._scans.values())
+        return any(origin["location"] == location for origin in self._earlier.scan_origins.values())
 
-    def benchmark(self, structured: bool = False, blanks: bool = False) -> tuple[Benchmark, Benchmark]:
-        """Load the data: the items that were asked for, and all of it. Only with `blanks` do empty items stay."""
-        whole = self.data.load(self._taken, structured)
-        scan = self._scans.get(whole.name)
-        # A scan may have named other fields, so the file is read again as the scan read it.
-        if scan and whole.fingerprint != scan["fingerprint"] != reload_benchmark(scan["origin"]).fingerprint:
+    def load_benchmark(self, *, structured: bool = False, keep_blanks: bool = False) -> tuple[Benchmark, Benchmark]:
+        """Load the data: the items that were asked for, and all of it."""
+        whole = self.data.load(self._earlier.locations, structured)
+        if self._changed_since_scan(whole):
             raise ContamError(
                 f"{self.data.source}: has changed since it was scanned into {self._out}, so scores would join the "
                 "wrong items. Scan it again, or give another --out."
             )
-        whole = whole if blanks else without_blanks(whole)
-        self._settings |= {"origin": whole.origin, "fingerprint": whole.fingerprint}
-        return replace(whole, items=tuple(self.data.select(whole.items))), whole
+        if not keep_blanks:
+            whole = without_blanks(whole)
+        self._settings["origin"] = whole.origin
+        self._settings["fingerprint"] = whole.fingerprint
+        selected = replace(whole, items=tuple(self.data.select(whole.items)))
+        return selected, whole
 
-    def corpus_name(self) -> str:
-        self._settings["origin"] = origin = self.data.origin(self._taken)
+    def name_corpus(self) -> str:
+        """Give data that is read as a corpus its name in the run."""
+        origin = self.data.origin(self._earlier.locations)
+        self._settings["origin"] = origin
         return origin["name"]
 
-    def engine(self, *kinds: Kind, reference: Model | None = None) -> "Engine":
+    def load_engine(self, *kinds: Kind) -> "Engine":
+        """Load the model, which must be of one of `kinds` if any are given. Check the data first: torch is slow."""
+        engine = self._load(self.model, kinds or get_args(Kind))
+        self._settings |= engine.settings
+        return engine
+
+    def load_reference(self, reference: Model) -> "Engine":
+        """Load a second, causal model to compare with."""
+        engine = self._load(reference, ("causal",))
+        self._settings["reference"] = engine.settings
+        return engine
+
+    def settings(self, **own: Any) -> dict[str, Any]:
+        """Return all that is needed to repeat the probe, given the settings that are its `own`."""
+        selection = {
+            "limit": self.data.limit,
+            "sample": self.data.sample,
+            "seed": self.data.seed,
+            "max_words": self.data.max_words,
+        }
+        settings = self._settings | selection | own | {"contam": __version__}
+        recorded: dict[str, Any] = msgspec.to_builtins(settings, enc_hook=str)
+        return recorded
+
+    def store(self, findings: Findings, extra_tables: Mapping[str, pa.Table] | None = None) -> None:
+        """Put the findings in the run, if there is one, and forget the work that was kept for resuming."""
+        if self._out:
+            _write_run(self._out, findings, extra_tables or {})
+        if self._journal.folder:
+            remove(self._journal.folder)
+
+    def _changed_since_scan(self, benchmark: Benchmark) -> bool:
+        scanned = self._earlier.scan_fingerprints.get(benchmark.name)
+        if scanned is None or scanned == benchmark.fingerprint:
+            return False
+        # The scan may have named other fields, so the file is read again as the scan read it.
+        return reload_benchmark(self._earlier.scan_origins[benchmark.name]).fingerprint != scanned
+
+    def _load(self, model: Model, kinds: tuple[Kind, ...]) -> "Engine":
         with needs_extra("models"):
             import accelerate  # noqa: F401  (transformers would only ask for it once the weights are fetched)
 
             from contam.models.engine import Engine
+            from contam.models.loading import quiet_transformers
 
-        engine = Engine.load(reference or self.model, kinds or get_args(Kind), self._journal)
-        self._settings |= {"reference": engine.settings} if reference else engine.settings
-        return engine
+        # Tokenising and forward passes warn too, so the quiet lasts as long as the job.
+        self._cleanup.enter_context(quiet_transformers())
+        return Engine.load(model, kinds, self._journal)
 
-    def about(self, benchmark: str, **settings: Any) -> dict[str, Any]:
-        """Return the fields with which findings name their probe, model, data and settings."""
-        chosen = {name: getattr(self.data, name) for name in ("limit", "sample", "seed", "max_words")}
-        recorded = msgspec.to_builtins(self._settings | chosen | settings, enc_hook=str)
-        return {"probe": self.probe, "model": self.label, "benchmark": benchmark, "settings": recorded}
 
-    def finish(self, findings: F, **tables: pa.Table) -> F:
-        """Put the findings in the run, if there is one."""
-        if self._out and self._journal.folder:
-            same = {"benchmark": findings.benchmark, "model": findings.model, "probe": findings.probe}
-            rows = [
-                {**same, "item": item, "metric": metric, "value": value}
-                for metric, values in findings.scores.items()
-                for item, value in values.items()
-            ]
-            totals = msgspec.to_builtins({name: getattr(findings, name) for name in _TOTALS})
-            name = f"{findings.probe}-{findings.benchmark}-{findings.model}"
-            result = Result("probe", name, findings.settings, totals, gaps=list(findings.problems[:10]))
-            with Run.writing(self._out, wait=True) as run:
-                run.put(result, {"scores": pa.Table.from_pylist(rows, SCHEMAS["scores"]), **tables})
-            remove(self._journal.folder)
-        return findings
+def _read_run(folder: Path) -> _EarlierResults:
+    # Opened for writing, so that a folder that cannot serve fails now, not after the work.
+    with Run.writing(folder, wait=True) as run:
+        origins = [result.settings.get("origin") or {} for result in run.results()]
+        scans = list(run.results("scan"))
+    return _EarlierResults(
+        locations={origin["name"]: origin["location"] for origin in origins if "location" in origin},
+        scan_origins={scan.name: scan.settings["origin"] for scan in scans},
+        scan_fingerprints={scan.name: scan.settings["fingerprint"] for scan in scans},
+    )
+
+
+def _write_run(folder: Path, findings: Findings, extra_tables: Mapping[str, pa.Table]) -> None:
+    name = f"{findings.probe}-{findings.benchmark}-{findings.model}"
+    totals = msgspec.to_builtins({stored: getattr(findings, stored) for stored in _STORED_FIELDS})
+    result = Result("probe", name, findings.settings, totals, gaps=list(findings.problems[:_STORED_PROBLEMS]))
+    scores = pa.Table.from_pylist(_score_rows(findings), SCHEMAS["scores"])
+    with Run.writing(folder, wait=True) as run:
+        run.put(result, {"scores": scores, **extra_tables})
+
+
+def _score_rows(findings: Findings) -> list[dict[str, Any]]:
+    return [
+        {
+            "benchmark": findings.benchmark,
+            "model": findings.model,
+            "probe": findings.probe,
+            "item": item,
+            "metric": metric,
+            "value": value,
+        }
+        for metric, values in findings.scores.items()
+        for item, value in values.items()
+    ]

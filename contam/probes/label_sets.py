@@ -9,7 +9,7 @@ LABEL_SETS = ("original", "shuffled", "proxy", "words")
 _FIRST_PROXY = 11  # so that the numbers have the same length, and 0 and 1 suggest nothing
 
 
-def checked(names: Sequence[str]) -> list[str]:
+def parse_label_sets(names: Sequence[str]) -> list[str]:
     """Return the names of label sets, which may be joined by commas."""
     joined = names if isinstance(names, str) else ",".join(names)
     found = list(dict.fromkeys(name.strip().lower() for name in joined.split(",")))

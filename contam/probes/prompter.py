@@ -33,8 +33,9 @@ def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | 
     examples = []
     for item in benchmark.items if items is None else items:
         name = name_of(benchmark, item)
+        gold: tuple[int, ...]
         if task.labels:
-            gold = tuple(dict.fromkeys(_label(answer, spellings, task, name) for answer in item.answers[:1]))
+            gold = (_label_number(item.answers[0], spellings, task, name),) if item.answers else ()
         else:
             gold = tuple(number for number, choice in enumerate(item.choices) if choice in item.answers)
         examples.append(Example(item, name, tuple(task.labels) or item.choices, gold))
@@ -56,10 +57,12 @@ def check_answerable(examples: Sequence[Example], need_gold: bool) -> None:
 def column(item: Item, names: Sequence[str], place: str) -> str:
     """Return the item's value in the first of these columns that it has."""
     own = {"input": item.input, "context": item.context, "subset": item.subset}
-    values = {plain(str(key)): value for key, value in item.record.items()}
-    values = own | values | {key: value for key, value in own.items() if value}
+    recorded = {plain(str(key)): value for key, value in item.record.items()}
+    # The item's own fields win over columns of the same name, unless they are empty.
+    values = own | recorded | {key: value for key, value in own.items() if value}
     for name in names:
-        if (value := values.get(plain(name))) is not None:
+        value = values.get(plain(name))
+        if value is not None:
             return str(value).strip()
     known = ", ".join(dict.fromkeys(["input", *map(str, item.record)]))
     raise ContamError(f"{place}: has no column {names[0]!r}. Use one that it has: {known}.")
@@ -76,52 +79,73 @@ class Prompter:
 
     def blank(self, example: Example, shown: Sequence[Example] = ()) -> Blank:
         """Write the instruction, the solved examples and the item, with a gap for its answer."""
-        solved = [self._filled(demo) for demo in shown]
-        parts = [b.before + b.answers[demo.gold[0]] + b.after for demo, b in zip(shown, solved, strict=True)]
+        solved = [self._solved(demonstration) for demonstration in shown]
         blank = self._filled(example)
-        before = _BETWEEN.join([*filter(None, [self.task.instruction]), *parts, blank.before])
-        return Blank(before, blank.answers, blank.after)
+        return Blank(self._after_instruction([*solved, blank.before]), blank.answers, blank.after)
 
     def empty(self) -> Blank:
         """The template with nothing in its slots."""
-        before, after = self._written(dict.fromkeys(slots_of(self.template), ""))
-        return Blank(_BETWEEN.join([*filter(None, [self.task.instruction]), before]), (), after)
+        before, after = self._around_gap(dict.fromkeys(slots_of(self.template), ""))
+        return Blank(self._after_instruction([before]), (), after)
+
+    def _after_instruction(self, parts: list[str]) -> str:
+        if self.task.instruction:
+            parts = [self.task.instruction, *parts]
+        return _BETWEEN.join(parts)
+
+    def _solved(self, example: Example) -> str:
+        blank = self._filled(example)
+        return blank.before + blank.answers[example.gold[0]] + blank.after
 
     def _filled(self, example: Example) -> Blank:
-        slots, task, answers = slots_of(self.template), self.task, example.options
-        values = {"input": text_of(example.item).strip()} if "context" not in slots else {}
-        if task.labels:
-            words = {label: task.words(label)[0] for label in task.labels}
-            answers = tuple(spell(answers, self.label_set, words, self.seed).values())
-            values["choices"] = ", ".join(answers)
-        elif "choices" in slots:
-            letters = [_letter(number) for number in range(len(answers))]
-            marks = letters if self.label_set == "words" else [*spell(letters, self.label_set, {}, self.seed).values()]
-            values["choices"] = "\n".join(f"{mark}. {choice}" for mark, choice in zip(marks, answers, strict=True))
-            answers = answers if self.label_set == "words" else tuple(marks)
-        elif self.label_set in ("shuffled", "proxy"):
+        slots = slots_of(self.template)
+        answers, listed_choices = self._offer(example.options, slots)
+        if not all(answer.strip() for answer in answers):
+            raise ContamError(
+                f"{example.name}: one of its choices is empty, and cannot be scored. Repair or remove it."
+            )
+        values = {"choices": listed_choices}
+        if "context" not in slots:
+            values["input"] = text_of(example.item).strip()
+        for slot in slots:
+            if slot != "answer" and slot not in values:
+                values[slot] = column(example.item, [slot, *self.task.slots.get(slot, ())], example.name)
+        before, after = self._around_gap(values)
+        return Blank(before, tuple(answer.strip() for answer in answers), after)
+
+    def _offer(self, options: Sequence[str], slots: Sequence[str]) -> tuple[Sequence[str], str]:
+        """Give what the model may answer for each option, and the text of the `{choices}` slot."""
+        if self.task.labels:
+            words = {label: self.task.words(label)[0] for label in self.task.labels}
+            labels = list(spell(options, self.label_set, words, self.seed).values())
+            return labels, ", ".join(labels)
+        if "choices" in slots:
+            marks = [_letter(number) for number in range(len(options))]
+            if self.label_set != "words":
+                marks = list(spell(marks, self.label_set, {}, self.seed).values())
+            listed = "\n".join(f"{mark}. {option}" for mark, option in zip(marks, options, strict=True))
+            answers = options if self.label_set == "words" else marks
+            return answers, listed
+        if self.label_set in ("shuffled", "proxy"):
             raise ContamError(
                 f"--label-set {self.label_set} replaces labels, and this template has none: its answers are the "
                 "choices' own words. Use --task lettered, or a template with {choices}."
             )
-        if not all(map(str.strip, answers)):
-            raise ContamError(
-                f"{example.name}: one of its choices is empty, and cannot be scored. Repair or remove it."
-            )
-        for slot in set(slots) - {"answer", *values}:
-            values[slot] = column(example.item, [slot, *task.slots.get(slot, ())], example.name)
-        before, after = self._written(values)
-        return Blank(before, tuple(answer.strip() for answer in answers), after)
+        return options, ""
 
-    def _written(self, values: Mapping[str, str]) -> tuple[str, str]:
+    def _around_gap(self, values: Mapping[str, str]) -> tuple[str, str]:
+        """Give the template before and after its gap, with the other slots filled."""
+
+        def fill(found: re.Match[str]) -> str:
+            slot = found[1]
+            return values[slot.strip()] if slot else found[0][0]  # a doubled brace stands for one
+
         # One pass over the template alone, so that braces in an item stay text.
         gap = next(found for found in SLOT.finditer(self.template) if (found[1] or "").strip() == "answer")
-        halves = self.template[: gap.start()], self.template[gap.end() :]
-        before, after = (SLOT.sub(lambda f: values[f[1].strip()] if f[1] else f[0][0], half) for half in halves)
-        return before, after
+        return SLOT.sub(fill, self.template[: gap.start()]), SLOT.sub(fill, self.template[gap.end() :])
 
 
-def _label(answer: str, spellings: Mapping[str, int], task: PromptTask, name: str) -> int:
+def _label_number(answer: str, spellings: Mapping[str, int], task: PromptTask, name: str) -> int:
     # Some data goes on after the label: "No. I am too tired."
     whole = answer.strip().casefold()
     for spelling in whole, whole.removesuffix(".0"), re.split(r"(?<=[^\W\d])\W", whole)[0]:

@@ -1,5 +1,6 @@
 """What every probe returns: a headline, tables and charts that anything can show, and scores by item."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -49,9 +50,11 @@ class Findings:
     problems: Sequence[str] = ()  # input that could not be read
 
 
-def by_item(items: Sequence[Item], values: Iterable[Any]) -> dict[str, float | None]:
+def by_item(items: Sequence[Item], values: Iterable[float]) -> dict[str, float | None]:
     """Pair items with numbers. NaN becomes None."""
-    return {
-        item.id: None if value is None or value != value else float(value)
-        for item, value in zip(items, values, strict=True)
-    }
+    return {item.id: None if math.isnan(value) else float(value) for item, value in zip(items, values, strict=True)}
+
+
+def capitalised(text: str) -> str:
+    """Begin with a capital, and unlike `str.capitalize` leave the rest as it is."""
+    return text[:1].upper() + text[1:]

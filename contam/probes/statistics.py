@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +11,15 @@ from contam.models.queries import Values
 
 ERROR_RATE = 0.05
 _FOLDS = 10
+
+
+def known_values(values: Values) -> Values:
+    """Drop each NaN, which stands for an item without a score."""
+    return values[~np.isnan(values)]
+
+
+def known_mean(values: Values) -> float | None:
+    return None if np.isnan(values).all() else float(np.nanmean(values))
 
 
 def standard_error(values: Values) -> float | None:
@@ -43,7 +51,9 @@ class Separation:
         auc = min(max(self.auc, edge), 1 - edge)
         error = _error(self._members, self._controls) or edge
         reach = stats.norm.ppf((1 + level) / 2) * error / (auc * (1 - auc))
-        low, high = (1 / (1 + (1 - auc) / auc * math.exp(side * reach)) for side in (1, -1))
+        odds_against = (1 - auc) / auc
+        low = 1 / (1 + odds_against * math.exp(reach))
+        high = 1 / (1 + odds_against * math.exp(-reach))
         return min(low, self.auc), max(high, self.auc)
 
     @property
@@ -53,31 +63,52 @@ class Separation:
     def p_above(self, other: "Separation") -> float:
         """Test that this score separates the same texts better than another."""
         error = _error(self._members - other._members, self._controls - other._controls)
-        return float(stats.norm.sf((self.auc - other.auc) / error)) if error else float(self.auc <= other.auc)
+        if not error:
+            return 0.0 if self.auc > other.auc else 1.0
+        return float(stats.norm.sf((self.auc - other.auc) / error))
 
 
 def blind_scores(members: Sequence[str], controls: Sequence[str], seed: int) -> Values:
     """Score texts with no model: naive Bayes on their words, marks and length, each judged by the other folds."""
-    features: dict[str, int] = {}
-    cells = [
-        (row, features.setdefault(feature, len(features)))
-        for row, text in enumerate([*members, *controls])
-        for feature in Counter([*re.findall(r"\w+|[^\w ]", text), f"length {round(2 * math.log2(len(text) + 1))}"])
-    ]
-    present = sparse.csr_array((np.ones(len(cells)), tuple(zip(*cells, strict=True))))
+    present = _feature_matrix([*members, *controls])
     is_member = np.arange(present.shape[0]) < len(members)
     draw = np.random.default_rng(seed)
     folds = np.concatenate([draw.permutation(len(side)) % _FOLDS for side in (members, controls)])
     scores = np.zeros(len(folds))
     for fold in np.unique(folds):
-        counts = [present[(folds != fold) & side].sum(0) for side in (is_member, ~is_member)]
-        # Smoothed towards the pooled shares, so that a word that neither side had counts for nothing.
-        pooled = (counts[0] + counts[1] + 1e-9) / (counts[0] + counts[1] + 1e-9).sum()
-        strength = min(side.sum() for side in counts)
-        ours, theirs = (np.log((side + strength * pooled) / (side.sum() + strength)) for side in counts)
-        held = present[folds == fold]
-        scores[folds == fold] = held @ ((ours - theirs) * (counts[0] + counts[1] > 0)) / np.sqrt(held.sum(1))
+        held_out = folds == fold
+        weights = _feature_weights(
+            member_counts=present[~held_out & is_member].sum(0),
+            control_counts=present[~held_out & ~is_member].sum(0),
+        )
+        judged = present[held_out]
+        scores[held_out] = judged @ weights / np.sqrt(judged.sum(1))
     return scores
+
+
+def _feature_matrix(texts: Sequence[str]) -> sparse.csr_array:
+    """Give a row for each text, with a 1 for each word or mark that it has, and for its rough length."""
+    numbers: dict[str, int] = {}
+    rows = []
+    columns = []
+    for row, text in enumerate(texts):
+        features = re.findall(r"\w+|[^\w ]", text)
+        features.append(f"length {round(2 * math.log2(len(text) + 1))}")
+        for feature in dict.fromkeys(features):
+            rows.append(row)
+            columns.append(numbers.setdefault(feature, len(numbers)))
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)))
+
+
+def _feature_weights(member_counts: Values, control_counts: Values) -> Values:
+    """Give each feature's log odds of coming from a member. One that neither side had counts for nothing."""
+    counts = member_counts + control_counts
+    # Smoothed towards the pooled shares, which favour neither side.
+    pooled = (counts + 1e-9) / (counts + 1e-9).sum()
+    strength = min(member_counts.sum(), control_counts.sum())
+    in_members = np.log((member_counts + strength * pooled) / (member_counts.sum() + strength))
+    in_controls = np.log((control_counts + strength * pooled) / (control_counts.sum() + strength))
+    return np.where(counts > 0, in_members - in_controls, 0.0)
 
 
 def _error(members: Values, controls: Values) -> float:

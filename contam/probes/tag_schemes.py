@@ -29,16 +29,23 @@ class TagScheme:
     @classmethod
     def of(cls, tags: Iterable[str]) -> "TagScheme":
         found = set(tags)
-        spans = all(map(SPAN_TAG.fullmatch, found))
-        return cls(tuple(sorted({tag[2:] for tag in found - {"O"}} if spans else found)), spans)
+        if all(SPAN_TAG.fullmatch(tag) for tag in found):
+            types = {tag[2:] for tag in found if tag != "O"}
+            return cls(tuple(sorted(types)), spans=True)
+        return cls(tuple(sorted(found)), spans=False)
 
     @property
     def tags(self) -> list[str]:
-        return ["O", *(f"{edge}-{kind}" for kind in self.types for edge in "BI")] if self.spans else list(self.types)
+        if not self.spans:
+            return list(self.types)
+        return ["O"] + [f"{edge}-{kind}" for kind in self.types for edge in "BI"]
 
     def allowed(self, previous: str | None) -> list[str]:
         """An inside tag may only continue a span of its own type."""
-        return [t for t in self.tags if not (self.spans and t[0] == "I") or (previous or "")[2:] == t[2:]]
+        if not self.spans:
+            return self.tags
+        open_type = (previous or "O")[2:]
+        return [tag for tag in self.tags if not tag.startswith("I") or tag[2:] == open_type]
 
     def normal(self, tags: Sequence[str]) -> list[str]:
         """Rewrite span tags of any scheme as BIO."""
@@ -46,13 +53,15 @@ class TagScheme:
             return list(tags)
         normal = ["O"] * len(tags)
         for start, end, kind in spans_of(tags):
-            normal[start:end] = [f"B-{kind}", *[f"I-{kind}"] * (end - start - 1)]
+            normal[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
         return normal
 
     def labels(self, label_set: str, words: Mapping[str, str], seed: int) -> dict[str, str]:
         """Map each tag to what stands for it. Of a span tag, only the type changes."""
         spelt = spell(self.types, label_set, words, seed)
-        return {tag: tag if tag == "O" else tag[:2] + spelt[tag[2:]] for tag in self.tags} if self.spans else spelt
+        if not self.spans:
+            return spelt
+        return {tag: tag if tag == "O" else tag[:2] + spelt[tag[2:]] for tag in self.tags}
 
     def words(self, source: str | Path | None, label_task: str | None) -> dict[str, str]:
         """Read the English name of every type."""

@@ -1,10 +1,10 @@
 """Structured prompting: a causal model labels one word at a time, and sees its own earlier labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,30 @@ class _Decision:
     scores: Values  # until a candidate is finished, an upper bound: that of its first token
     unfinished: set[int]
 
+    def first_tokens(self) -> Query:
+        """Ask for the first token of every candidate."""
+        places = np.full(len(self.tags), len(self.context) - 1)
+        return Query(self.context, places, np.array([ending[0] for ending in self.endings]))
+
+    def later_tokens(self, candidate: int) -> Query:
+        return Query.following(np.concatenate([self.context, self.endings[candidate]]), len(self.context) + 1)
+
+    def favourites(self) -> list[int]:
+        """The unfinished candidates that lead."""
+        return [number for number in self.unfinished if self.scores[number] == self.scores.max()]
+
+    def challengers(self) -> list[int]:
+        """The unfinished candidates that could still beat every finished one."""
+        best = max(score for number, score in enumerate(self.scores) if number not in self.unfinished)
+        return [number for number in self.unfinished if self.scores[number] >= best]
+
+
+class _Spellings(NamedTuple):
+    """The labels' tokens after one word."""
+
+    merged: int  # how many of the prompt's last tokens a label can merge with
+    by_tag: dict[str, Ids]
+
 
 class Tagger:
     def __init__(
@@ -50,10 +74,14 @@ class Tagger:
         mean: bool = False,
     ) -> None:
         """`labels` spells the tags. With `mean`, a label scores its tokens' mean, not their sum with the next token."""
-        self._engine, self._scheme, self._labels, self._delimiter, self._mean = engine, scheme, labels, delimiter, mean
+        self._engine = engine
+        self._scheme = scheme
+        self._labels = labels
+        self._delimiter = delimiter
+        self._mean = mean
         self._header = "".join(self._line(words, tags) + "\n\n" for words, tags in shown)
         self._lead = delimiter.rstrip(" ")  # a space belongs to the label after it
-        self._spellings: dict[str, tuple[int, dict[str, Ids]]] = {}
+        self._spellings: dict[str, _Spellings] = {}
 
     def check(self, sentences: Sequence[Words], names: Sequence[str]) -> None:
         """Refuse a sentence that would not fit after the demonstrations, even with the longest labels."""
@@ -61,11 +89,12 @@ class Tagger:
             check_length(self._engine, length, name)
 
     def tag(self, sentences: Sequence[Words], advance: Advance = lambda _: None) -> list[list[str]]:
-        inventory, tagged = self._scheme.tags, []
+        inventory = self._scheme.tags
+        tagged = []
         for start in range(0, len(sentences), _SENTENCES_PER_PIECE):
             piece = sentences[start : start + _SENTENCES_PER_PIECE]
             inputs = repr((self._header, self._labels, self._delimiter, self._mean, piece)).encode()
-            numbers = iter(self._engine.journal.recall([inputs], partial(self._numbered, piece, advance)))
+            numbers = iter(self._engine.journal.recall([inputs], partial(self._tag_numbers, piece, advance)))
             tagged += [[inventory[number] for number in islice(numbers, len(words))] for words in piece]
         return tagged
 
@@ -75,21 +104,25 @@ class Tagger:
 
     def _lengths(self, sentences: Sequence[Words]) -> list[int]:
         encode = self._engine.encoder.encode
-        spelt = self._spelt(" a")[1]
+        spelt = self._spelt(" a").by_tag
         longest = max(spelt, key=lambda tag: len(spelt[tag]))
         header = len(encode([self._header])[0]) + 2  # a start token, and a blank line that may split
-        return [header + len(ids) for ids in encode([self._line(w, [longest] * len(w)) for w in sentences])]
+        lines = [self._line(words, [longest] * len(words)) for words in sentences]
+        return [header + len(ids) for ids in encode(lines)]
 
-    def _numbered(self, sentences: Sequence[Words], advance: Advance) -> Ids:
+    def _tag_numbers(self, sentences: Sequence[Words], advance: Advance) -> Ids:
         states = [_Sentence(words, self._header + self._line(words, [])) for words in sentences]
         lengths = self._lengths(sentences)
-        room = self._engine.together(max(lengths), int(np.mean(lengths)) - self._lengths([[]])[0])
+        shared_length = self._lengths([[]])[0]
+        room = self._engine.room_for(max(lengths), unshared=int(np.mean(lengths)) - shared_length)
         # The longest first, so that none is left to go on alone.
-        waiting, active = iter(sorted(states, key=lambda state: -len(state.words))), list[_Sentence]()
-        while active := active + list(islice(waiting, room - len(active))):
+        waiting = iter(sorted(states, key=lambda state: -len(state.words)))
+        active = list(islice(waiting, room))
+        while active:
             self._step(active)
             advance(len(active))
             active = [state for state in active if len(state.tags) < len(state.words)]
+            active += islice(waiting, room - len(active))
         numbers = {tag: number for number, tag in enumerate(self._scheme.tags)}
         return np.array([numbers[tag] for state in states for tag in state.tags])
 
@@ -99,57 +132,50 @@ class Tagger:
         words = [f" {state.words[len(state.tags)]}" for state in active]
         stems = encoder.encode([state.text + word + self._lead for state, word in zip(active, words, strict=True)])
         decisions = list(map(self._decision, active, words, map(encoder.framed, stems)))
-        firsts = [
-            Query(d.context, np.full(len(d.tags), len(d.context) - 1), np.array([ending[0] for ending in d.endings]))
-            for d in decisions
-        ]
+        firsts = [decision.first_tokens() for decision in decisions]
         for decision, values in zip(decisions, self._engine.extend(firsts, forget=True), strict=True):
             decision.scores += values * self._weights(decision)
         # Later tokens only lower a score. So finish the favourites, and then only those that could still beat them.
-        self._finish([(d, n) for d in decisions for n in d.unfinished if d.scores[n] == d.scores.max()])
-        bests = [max(score for n, score in enumerate(d.scores) if n not in d.unfinished) for d in decisions]
-        self._finish(
-            [(d, n) for d, best in zip(decisions, bests, strict=True) for n in d.unfinished if d.scores[n] >= best]
-        )
+        self._finish(decisions, _Decision.favourites)
+        self._finish(decisions, _Decision.challengers)
         for state, word, decision in zip(active, words, decisions, strict=True):
             state.tags.append(decision.tags[int(decision.scores.argmax())])
             state.text += word + self._delimiter + self._labels[state.tags[-1]]
 
     def _decision(self, state: _Sentence, word: str, stem: Ids) -> _Decision:
-        rejoined, spelt = self._spelt(word)
+        spellings = self._spelt(word)
         tags = self._scheme.allowed(state.tags[-1] if state.tags else None)
-        endings = [spelt[tag] for tag in tags]
+        endings = [spellings.by_tag[tag] for tag in tags]
         if not self._mean:
             # The token after the label tells "B-1" from the start of "B-11".
-            following = state.words[len(state.tags) + 1 :][:1]
-            anchor, joined = self._engine.encoder.encode(
-                ["a", f"a {following[0]}{self._delimiter}" if following else "a\n"]
-            )
-            endings = [np.concatenate([ending, joined[len(anchor) :][:1]]) for ending in endings]
+            following = self._token_after_label(state)
+            endings = [np.concatenate([ending, following]) for ending in endings]
         unfinished = {number for number, ending in enumerate(endings) if len(ending) > 1}
-        return _Decision(stem[: len(stem) - rejoined], tags, endings, np.zeros(len(tags)), unfinished)
+        context = stem[: len(stem) - spellings.merged]
+        return _Decision(context, tags, endings, np.zeros(len(tags)), unfinished)
 
-    def _spelt(self, word: str) -> tuple[int, dict[str, Ids]]:
-        """Tokenise the labels after a word. Also count the prompt's last tokens that a label can merge with."""
+    def _token_after_label(self, state: _Sentence) -> Ids:
+        next_place = len(state.tags) + 1
+        sequel = f" {state.words[next_place]}{self._delimiter}" if next_place < len(state.words) else "\n"
+        anchor, joined = self._engine.encoder.encode(["a", f"a{sequel}"])
+        return joined[len(anchor) : len(anchor) + 1]
+
+    def _spelt(self, word: str) -> _Spellings:
         if word not in self._spellings:
-            stem = f"a{word}{self._delimiter}"
-            alone, *wholes = self._engine.encoder.encode(
-                [f"a{word}{self._lead}", *(stem + label for label in self._labels.values())]
-            )
+            labelled = [f"a{word}{self._delimiter}{label}" for label in self._labels.values()]
+            alone, *wholes = self._engine.encoder.encode([f"a{word}{self._lead}", *labelled])
             cut = min(min(common_length(alone, whole), len(whole) - 1) for whole in wholes)
-            self._spellings[word] = (
-                len(alone) - cut,
-                {t: whole[cut:] for t, whole in zip(self._labels, wholes, strict=True)},
-            )
+            by_tag = {tag: whole[cut:] for tag, whole in zip(self._labels, wholes, strict=True)}
+            self._spellings[word] = _Spellings(len(alone) - cut, by_tag)
         return self._spellings[word]
 
     def _weights(self, decision: _Decision) -> Values:
         return np.array([1 / len(ending) if self._mean else 1.0 for ending in decision.endings])
 
-    def _finish(self, candidates: Sequence[tuple[_Decision, int]]) -> None:
-        queries = [
-            Query.following(np.concatenate([d.context, d.endings[n]]), len(d.context) + 1) for d, n in candidates
-        ]
+    def _finish(self, decisions: Sequence[_Decision], choose: Callable[[_Decision], list[int]]) -> None:
+        """Add the later tokens' scores to the chosen candidates of each decision."""
+        candidates = [(decision, number) for decision in decisions for number in choose(decision)]
+        queries = [decision.later_tokens(number) for decision, number in candidates]
         for (decision, number), values in zip(candidates, self._engine.extend(queries, forget=False), strict=True):
             decision.scores[number] += values.sum() * self._weights(decision)[number]
             decision.unfinished.remove(number)

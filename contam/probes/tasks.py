@@ -31,6 +31,11 @@ class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     label_set: str = "original"  # the default
     description: str = ""
 
+    @property
+    def first_template(self) -> str:
+        """The name of the first template."""
+        return next(iter(self.templates))
+
     def words(self, label: str) -> list[str]:
         return self.labels[label].words or [label]
 
@@ -55,34 +60,49 @@ def load_task(
     needs_answer: bool = True,
 ) -> PromptTask:
     """Load a task. `templates` are names of its own, or texts that replace them; `words` replaces its labels."""
-    task, file = read_toml(source, PromptTask, "prompts") if source else (PromptTask({}), None)
-    places = {name: f"{file.place(name)}: the template {name!r}" for name in task.templates if file}
-    chosen = {} if templates else dict(task.templates)
-    for number, template in enumerate(as_list(templates), start=1):
-        name = template if template in task.templates else f"template {number}"
-        chosen[name] = task.templates.get(template, template.replace("\\n", "\n"))
-        places.setdefault(name, f"--template {template!r}")
-    if not chosen:
-        raise ContamError(
-            f"{file.path if file else 'The task'}: has no templates. Add one under [templates], or give --template."
-        )
-    for name, template in chosen.items():
-        chosen[name] = template = template.replace("[MASK]", ANSWER)
-        if not needs_answer and "answer" not in slots_of(template):
-            chosen[name] = template = f"{template.rstrip(' ')} {ANSWER}"
-        slots = slots_of(template)
-        if slots.count("answer") != 1:
-            raise ContamError(f"{places[name]} needs {ANSWER} exactly once, where the model is to answer. Put it in.")
-        if len(slots) == 1:
-            raise ContamError(
-                f"{places[name]} has no slot for the item. Put in {{input}}, or a column's name in braces."
-            )
+    task = PromptTask(templates={})
+    file = None
+    if source:
+        task, file = read_toml(source, PromptTask, "prompts")
+    chosen = _choose_templates(task, file, as_list(templates or ()), needs_answer)
     labels = task.labels
     if words:
         labels = {name: Label(list(own), labels.get(name, Label()).values) for name, own in words.items()}
     task = msgspec.structs.replace(task, templates=chosen, labels=labels)
     _check_labels(task, "--words" if words or not file else file.place("labels"))
     return task
+
+
+def _choose_templates(
+    task: PromptTask, file: TomlFile | None, wanted: Sequence[str], needs_answer: bool
+) -> dict[str, str]:
+    """Give the checked templates by name: those that are `wanted`, or else all of the task's."""
+    chosen = {}
+    for number, given in enumerate(wanted or list(task.templates), start=1):
+        if file and given in task.templates:
+            place = f"{file.place(given)}: the template {given!r}"
+            chosen[given] = _checked_template(task.templates[given], place, needs_answer)
+        else:
+            text = given.replace("\\n", "\n")
+            chosen[f"template {number}"] = _checked_template(text, f"--template {given!r}", needs_answer)
+    if not chosen:
+        raise ContamError(
+            f"{file.path if file else 'The task'}: has no templates. Add one under [templates], or give --template."
+        )
+    return chosen
+
+
+def _checked_template(template: str, place: str, needs_answer: bool) -> str:
+    """Return the template with one gap. Unless it `needs_answer`, one that has no gap gets it at its end."""
+    template = template.replace("[MASK]", ANSWER)
+    if not needs_answer and "answer" not in slots_of(template):
+        template = f"{template.rstrip(' ')} {ANSWER}"
+    slots = slots_of(template)
+    if slots.count("answer") != 1:
+        raise ContamError(f"{place} needs {ANSWER} exactly once, where the model is to answer. Put it in.")
+    if len(slots) == 1:
+        raise ContamError(f"{place} has no slot for the item. Put in {{input}}, or a column's name in braces.")
+    return template
 
 
 def _check_labels(task: PromptTask, place: str) -> None:

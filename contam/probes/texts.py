@@ -1,7 +1,7 @@
 """Read the texts whose perplexity is wanted: lines, a benchmark's inputs or a corpus's documents."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,27 +28,62 @@ class Text:
     problem: str | None = None  # why it could not be read
 
 
-def read_texts(job: ProbeJob, form: Form, layout: Layout) -> tuple[str, list[Text]]:
+def read_texts(
+    job: ProbeJob, form: Form, text_field: str | None = None, source_field: str | None = None
+) -> tuple[str, list[Text]]:
     """Return the data's name and its texts, in order."""
     data = job.data
-    if form == "corpus" or (form == "auto" and not (data.is_lines or job.is_scanned) and _is_corpus(data, layout)):
-        return job.corpus_name(), _documents(data, layout)
+    layout = Layout(text_field, source_field)
+    # Lines, named input fields and what the run has scanned are items for certain.
+    may_be_corpus = form == "auto" and not (data.is_lines or data.input_field or job.is_scanned)
+    if form == "corpus" or (may_be_corpus and _is_corpus(data, layout)):
+        return job.name_corpus(), _select_documents(data, layout)
     try:
-        benchmark, _ = job.benchmark(structured=form == "benchmark", blanks=True)
+        benchmark, _ = job.load_benchmark(structured=form == "benchmark", keep_blanks=True)
     except ContamError:
         # A benchmark with one bad record is refused, but plain texts keep their rows, each with its reason.
-        plain = not (data.is_lines or data.input_field or job.is_scanned)
-        if form == "auto" and plain and _first_source(data, layout) is not None:
-            return read_texts(job, "corpus", layout)
+        if may_be_corpus and _first_source(data, layout) is not None:
+            return job.name_corpus(), _select_documents(data, layout)
         raise
     return benchmark.name, [Text(item.id, text_of(item), item.subset) for item in benchmark.items]
 
 
 def _is_corpus(data: Data, layout: Layout) -> bool:
-    if layout != Layout() or data.input_field:
-        return not data.input_field
+    if layout != Layout():
+        return True
     source = _first_source(data, layout)
-    return source is not None and (source != UNKNOWN_SOURCE or not Path(data.source).is_file())
+    if source is None:
+        return False
+    return source != UNKNOWN_SOURCE or not Path(data.source).is_file()
+
+
+def _select_documents(data: Data, layout: Layout) -> list[Text]:
+    """Read a corpus, keeping no more than `limit` or `sample` documents of each source."""
+    kept: dict[str, list[tuple[int, Text]]] = defaultdict(list)  # by source, each with its place in the corpus
+    seen = Counter[str]()
+    draw = random.Random(data.seed)
+    characters = 0
+    for place, text in enumerate(_read_documents(data, layout)):
+        of_source = kept[text.source]
+        seen[text.source] += 1
+        if text.problem:
+            of_source.append((place, text))
+        elif data.limit and seen[text.source] > data.limit:
+            continue
+        elif not data.sample or len(of_source) < data.sample:
+            of_source.append((place, text))
+            characters += len(text.text)
+            if characters > _MOST_CHARACTERS:
+                raise ContamError(f"{data.source}: over 1 GB of text. Score part of it, with --sample or --max-words.")
+        else:
+            # Reservoir sampling: every document so far has the same chance to be kept.
+            slot = draw.randrange(seen[text.source])
+            if slot < data.sample:
+                of_source[slot] = (place, text)
+    if not kept:
+        raise ContamError(f"{data.source}: has no texts. Check the file.")
+    in_order = sorted(pair for of_source in kept.values() for pair in of_source)
+    return [text for _, text in in_order]
 
 
 def _first_source(data: Data, layout: Layout) -> str | None:
@@ -58,33 +93,16 @@ def _first_source(data: Data, layout: Layout) -> str | None:
     except ContamError:
         return None
     reading = Reading(replace(layout, text_field=layout.text_field or "text,raw_content"))
-    return next((piece.sources[0] for piece in read_shard(shard, reading) if not isinstance(piece, Problem)), None)
+    for piece in read_shard(shard, reading):
+        if not isinstance(piece, Problem):
+            return piece.sources[0]
+    return None
 
 
-def _documents(data: Data, layout: Layout) -> list[Text]:
-    """Read a corpus, keeping no more than `limit` or `sample` documents of each source."""
-    kept, counts = defaultdict[str, list[tuple[int, Text]]](list), defaultdict[str, int](int)
-    draw, characters = random.Random(data.seed), 0
-    for number, text in enumerate(_stream(data, layout)):
-        own = kept[text.source]
-        counts[text.source] += 1
-        if text.problem:
-            own.append((number, text))
-        elif data.limit and counts[text.source] > data.limit:
-            continue
-        elif not data.sample or len(own) < data.sample:
-            own.append((number, text))
-            if (characters := characters + len(text.text)) > _MOST_CHARACTERS:
-                raise ContamError(f"{data.source}: over 1 GB of text. Score part of it, with --sample or --max-words.")
-        elif (slot := draw.randrange(counts[text.source])) < data.sample:
-            own[slot] = number, text
-    if not kept:
-        raise ContamError(f"{data.source}: has no texts. Check the file.")
-    return [text for _, text in sorted(pair for own in kept.values() for pair in own)]
-
-
-def _stream(data: Data, layout: Layout) -> Iterator[Text]:
-    shards, reading = find_shards(data.source).shards, Reading(layout)
+def _read_documents(data: Data, layout: Layout) -> Iterator[Text]:
+    """Yield every document, and every record that cannot be read, in the order of their lines."""
+    shards = find_shards(data.source).shards
+    reading = Reading(layout)
     check_layout(shards, reading)
     for shard in shards:
         found: list[tuple[int, Text]] = []

@@ -107,7 +107,7 @@ def test_a_span_counts_only_when_it_is_exact():
 def test_ambiguous_words_and_fallbacks_are_counted():
     gold = split(["counts/NOUN counts/VERB owl/NOUN sings/VERB"])
     found = scored(gold, [["NOUN NOUN NOUN VERB"]], {"NOUN": "VERB", "VERB": "NOUN"})
-    assert (found.score, found.accuracy_on(ambiguous_forms(gold)), found.fallback()) == (0.75, 0.5, 0.25)
+    assert (found.score, found.accuracy_on(ambiguous_forms(gold)), found.wrote_original()) == (0.75, 0.5, 0.25)
     assert found.confusion("shuffled").rows == [["NOUN", 2, 0], ["VERB", 1, 1]]
 
 
