@@ -6,8 +6,10 @@ import click
 
 import contam
 from contam.cli.probe_options import POSITIVE, probe_command, task_option, template_option, text_option
+from contam.models.settings import Model
 
 if TYPE_CHECKING:
+    from contam.probes.data import Data
     from contam.probes.results import Findings
 
 
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     click.option("--source-field", help="A corpus's field for the source."),
     source="[FILE]",
 )
-def perplexity(*inputs: Any, **options: Any) -> "Findings":
+def perplexity(data: "Data", model: Model, **options: Any) -> "Findings":
     """Give each text's log-probability, perplexity and bits per byte.
 
     FILE is a text file with one text a line, JSON Lines with a text field, a benchmark, or a corpus's shards.
@@ -30,18 +32,18 @@ def perplexity(*inputs: Any, **options: Any) -> "Findings":
     Example:
       contam probe perplexity pile/ --sample 100 --model EleutherAI/pythia-160m
     """
-    return contam.probe_perplexity(*inputs, **options)
+    return contam.probe_perplexity(data, model, **options)
 
 
 @probe_command("prompts", task_option("multiple-choice"), template_option)
-def prompts(*inputs: Any, **options: Any) -> "Findings":
+def prompts(data: "Data", model: Model, **options: Any) -> "Findings":
     """Rank prompt templates by perplexity, and compare that with their accuracy.
 
     \b
     Example:
       contam probe prompts reviews.tsv --task sentiment --model openai-community/gpt2
     """
-    return contam.probe_prompts(*inputs, **options)
+    return contam.probe_prompts(data, model, **options)
 
 
 @probe_command(
@@ -56,7 +58,7 @@ def prompts(*inputs: Any, **options: Any) -> "Findings":
     click.option("--shards", type=click.IntRange(3), default=50, help="Parts of the benchmark in that test."),
     click.option("--permutations", type=POSITIVE, default=25, help="Shuffles of each part; each is a pass."),
 )
-def membership(*inputs: Any, **options: Any) -> "Findings":
+def membership(data: "Data", model: Model, **options: Any) -> "Findings":
     """Look for signs that the model was trained on a benchmark.
 
     The verdict is evidence, no evidence or inconclusive, and without --control always the last. None clears a model.
@@ -65,7 +67,7 @@ def membership(*inputs: Any, **options: Any) -> "Findings":
     Example:
       contam probe membership test.jsonl --control fresh.jsonl --model ./checkpoint
     """
-    return contam.probe_membership(*inputs, **options)
+    return contam.probe_membership(data, model, **options)
 
 
 COMMANDS = (perplexity, prompts, membership)

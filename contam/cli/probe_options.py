@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -16,11 +16,13 @@ from contam.progress import log
 if TYPE_CHECKING:
     from contam.probes.results import Findings
 
+T = TypeVar("T")
+
 POSITIVE = click.IntRange(1)
 _MOST_ROWS = 50
 
+_model_option = click.option("--model", "name", required=True, metavar="NAME", help="A hub name or a folder.")
 _SHARED = (
-    click.option("--model", "name", required=True, metavar="NAME", help="A hub name or a folder."),
     click.option("--revision", help="The model's branch, tag or commit."),
     click.option("--device", default="auto", help="cpu, mps, cuda (as many GPUs as it takes) or cuda:N."),
     click.option("--dtype", type=click.Choice(DTYPES), default="auto", help="auto: float32 on a CPU, else as saved."),
@@ -50,6 +52,12 @@ def task_option(default: str | None) -> Callable[[Any], Any]:
     return click.option("--task", default=default, help=f"A TOML file of templates and labels, or {shipped}.")
 
 
+def take_fields(kind: type[T], options: dict[str, Any]) -> T:
+    """Build a dataclass from the options that are named as its fields, and remove those from `options`."""
+    values = {field.name: options.pop(field.name) for field in fields(kind)}  # type: ignore[arg-type]
+    return kind(**values)
+
+
 def probe_command(
     name: str, *options: Callable[[Any], Any], source: str = "BENCHMARK"
 ) -> Callable[[Any], click.Command]:
@@ -60,16 +68,17 @@ def probe_command(
         def run(as_json: bool, **given: Any) -> None:
             from contam.probes.data import Data
 
-            if (given["source"] is None) != bool(given.setdefault("texts", ())):
+            has_file = given["source"] is not None
+            has_texts = bool(given.setdefault("texts", ()))
+            if has_file == has_texts:
                 raise click.UsageError("Give either FILE or --text.")
             given["source"] = given["source"] or "texts"
-            data, model = (
-                kind(**{field.name: given.pop(field.name) for field in fields(kind)}) for kind in (Data, Model)
-            )
+            data = take_fields(Data, given)
+            model = take_fields(Model, given)
             _show(function(data, model, **given), as_json)
 
         argument = click.argument("source", metavar=source, required=text_option not in options)
-        for decorator in reversed((argument, _SHARED[0], *options, *_SHARED[1:])):
+        for decorator in reversed((argument, _model_option, *options, *_SHARED)):
             run = decorator(run)
         return click.command(name)(run)
 
@@ -77,19 +86,27 @@ def probe_command(
 
 
 def _show(findings: "Findings", as_json: bool) -> None:
-    from contam.probes.perplexity import Perplexities, text_tables
-
     if as_json:
         print_json(findings)
     else:
-        say(f"{findings.model} on {findings.benchmark}" + (f": {findings.verdict}" if findings.verdict else ""))
-        say(findings.headline)
-        for table in (*findings.tables, *(text_tables(findings) if isinstance(findings, Perplexities) else ())):
-            say(f"\n{table.title}")
-            print_table(table.header, table.rows[:_MOST_ROWS])
-            if len(table.rows) > _MOST_ROWS:
-                say(f"The first {_MOST_ROWS} of {len(table.rows):,} rows; --json gives them all.")
+        _print_findings(findings)
     for problem in findings.problems[:10]:
         log.warning(problem)
     if findings.problems:
         raise click.exceptions.Exit(UNREAD)
+
+
+def _print_findings(findings: "Findings") -> None:
+    from contam.probes.perplexity import Perplexities, text_tables
+
+    title = f"{findings.model} on {findings.benchmark}"
+    say(f"{title}: {findings.verdict}" if findings.verdict else title)
+    say(findings.headline)
+    tables = list(findings.tables)
+    if isinstance(findings, Perplexities):
+        tables += text_tables(findings)
+    for table in tables:
+        say(f"\n{table.title}")
+        print_table(table.header, table.rows[:_MOST_ROWS])
+        if len(table.rows) > _MOST_ROWS:
+            say(f"The first {_MOST_ROWS} of {len(table.rows):,} rows; --json gives them all.")

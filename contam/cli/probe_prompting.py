@@ -1,15 +1,15 @@
 """`contam probe tagging`, `choice`, `cloze`, `embed` and `tune`."""
 
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import contam
-from contam.cli.probe_options import POSITIVE, probe_command, task_option, template_option, text_option
-from contam.models.settings import Tuning
+from contam.cli.probe_options import POSITIVE, probe_command, take_fields, task_option, template_option, text_option
+from contam.models.settings import Model, Tuning
 
 if TYPE_CHECKING:
+    from contam.probes.data import Data
     from contam.probes.results import Findings
 
 _SETS = "original, shuffled, proxy or words"
@@ -29,14 +29,14 @@ _demos_option = click.option("--demos", metavar="FILE", help="Where demonstratio
     click.option("--mean-score", is_flag=True, help="Score a label by its tokens' mean, as first published."),
     click.option("--tag-words", metavar="TOML", help="English names of the tags, for the words label set."),
 )
-def tagging(*inputs: Any, **options: Any) -> "Findings":
+def tagging(data: "Data", model: Model, **options: Any) -> "Findings":
     """Tag parts of speech, entities or chunks, with the data's own labels and with others.
 
     \b
     Example:
       contam probe tagging test.conllu --demos dev.conllu --model EleutherAI/pythia-160m
     """
-    return contam.probe_tagging(*inputs, **options)
+    return contam.probe_tagging(data, model, **options)
 
 
 @probe_command(
@@ -52,21 +52,24 @@ def tagging(*inputs: Any, **options: Any) -> "Findings":
     click.option("--by", metavar="COLUMN", multiple=True, help="Give accuracy by this column too."),
     click.option("--tuned", metavar="DIR", help="A prompt or adapter that contam probe tune saved."),
 )
-def choice(*inputs: Any, **options: Any) -> "Findings":
+def choice(data: "Data", model: Model, **options: Any) -> "Findings":
     """Pick the likeliest answer, over several templates. Without --task, answers are an item's own choices.
 
     \b
     Example:
       contam probe choice test.csv --task implicature --model google/flan-t5-small
     """
-    return contam.probe_choice(*inputs, **options)
+    return contam.probe_choice(data, model, **options)
 
 
 def _label_words(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
-    pairs = [one.partition("=") for one in given]
-    if not all(label and words for label, _, words in pairs) or len({label for label, _, _ in pairs}) < len(pairs):
-        raise click.BadParameter("write each label once, as LABEL=WORD,WORD.")
-    return {label.strip(): [word.strip() for word in words.split(",")] for label, _, words in pairs}
+    words_by_label = {}
+    for pair in given:
+        label, _equals, words = pair.partition("=")
+        if not label or not words or label.strip() in words_by_label:
+            raise click.BadParameter("write each label once, as LABEL=WORD,WORD.")
+        words_by_label[label.strip()] = [word.strip() for word in words.split(",")]
+    return words_by_label
 
 
 @probe_command(
@@ -79,14 +82,14 @@ def _label_words(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
     click.option("--calibrate/--no-calibrate", default=True, help="Divide by the empty template's probabilities."),
     source="[FILE]",
 )
-def cloze(*inputs: Any, **options: Any) -> "Findings":
+def cloze(data: "Data", model: Model, **options: Any) -> "Findings":
     """Fill a mask: list the likeliest words, or classify through label words.
 
     \b
     Example:
       contam probe cloze --text "The ferry was [MASK]." --model google-bert/bert-base-uncased
     """
-    return contam.probe_cloze(*inputs, **options)
+    return contam.probe_cloze(data, model, **options)
 
 
 @probe_command(
@@ -96,14 +99,16 @@ def cloze(*inputs: Any, **options: Any) -> "Findings":
     click.option("--save", metavar="FILE.npy", help="Write the vectors, a row for each text."),
     source="[FILE]",
 )
-def embed(data: Any, model: Any, template: str | None, **options: Any) -> "Findings":
+def embed(data: "Data", model: Model, template: str | None, **options: Any) -> "Findings":
     """Turn sentences into vectors: the hidden state at a prompt's mask.
 
     \b
     Example:
       contam probe embed sentences.txt --save vectors.npy --model google-bert/bert-base-uncased
     """
-    return contam.probe_embed(data, model, **options, **({"template": template} if template else {}))
+    if template:
+        options["template"] = template
+    return contam.probe_embed(data, model, **options)
 
 
 @probe_command(
@@ -133,7 +138,7 @@ def embed(data: Any, model: Any, template: str | None, **options: Any) -> "Findi
     ),
     click.option("--save", metavar="DIR", help="Where the result goes.  [default: a folder under reports/]"),
 )
-def tune(data: Any, model: Any, **options: Any) -> "Findings":
+def tune(data: "Data", model: Model, **options: Any) -> "Findings":
     """Train a soft prompt on the frozen model, and compare it with the written templates on BENCHMARK.
 
     \b
@@ -141,7 +146,7 @@ def tune(data: Any, model: Any, **options: Any) -> "Findings":
       contam probe tune dev.tsv --train train.tsv --task sentiment --model openai-community/gpt2
     """
     options["seed"] = data.seed
-    tuning = Tuning(**{field.name: options.pop(field.name) for field in fields(Tuning)})
+    tuning = take_fields(Tuning, options)
     return contam.probe_tune(data, model, tuning=tuning, **options)
 
 
