@@ -1,102 +1,145 @@
-"""Measure signs that a model has seen texts. In every score, higher means more likely seen."""
+"""The membership probe: look for signs that a model was trained on a benchmark."""
 
-import math
-import random
-import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from contam.benchmarks.item import Benchmark, Item
 from contam.errors import ContamError
-from contam.models.queries import Ids, Values, common_length
-from contam.models.scoring import ScoredTokens, known_part, read_groups, score_texts
-from contam.progress import progress
+from contam.models.queries import Values
+from contam.models.scoring import ScoredTokens, score_texts
+from contam.models.settings import Model
+from contam.probes.data import Data, text_of, without_blanks, without_overlap
+from contam.probes.job import ProbeJob
+from contam.probes.membership_scores import (
+    bits_per_byte,
+    context_drops,
+    draw_contexts,
+    item_scores,
+    order_gains,
+    usable_shards,
+)
+from contam.probes.membership_verdict import context_table, controlled_order_p, order_table, weigh
+from contam.probes.results import Findings, Table, by_item, capitalised
 
 if TYPE_CHECKING:
     from contam.models.engine import Engine
 
-_SKIPPED_TOKENS = 10  # a text's first tokens gain or lose from any context at all
-_FEWEST_TOKENS = _SKIPPED_TOKENS + 3
+
+def run_membership(
+    job: ProbeJob,
+    *,
+    control: str | Path | None,
+    reference: str | Model | None,
+    with_answers: bool,
+    min_k: float,
+    exchangeability: bool,
+    shards: int,
+    permutations: int,
+) -> Findings:
+    benchmark, whole = job.load_benchmark()
+    control_items = _load_control(job.data, control, whole)
+    members = [_text(item, with_answers) for item in benchmark.items]
+    controls = [_text(item, with_answers) for item in control_items]
+    if exchangeability:
+        shards = usable_shards(len(members), shards)
+    seed = job.data.seed
+
+    engine = job.load_engine("causal")
+    reference_engine = None
+    if reference:
+        reference_engine = job.load_reference(_reference_model(reference, job.model))
+    scores, tokens = item_scores(engine, members + controls, min_k)
+    tables = []
+    if reference_engine:
+        reference_scores, table = _compare_with_reference(engine, reference_engine, members, controls, tokens, seed)
+        scores |= reference_scores
+        tables.append(table)
+    order_p = None
+    if exchangeability:
+        order_p, table = _test_order(engine, reference_engine, members, shards, permutations, seed)
+        tables.append(table)
+
+    weighing = weigh(scores, members, controls, order_p, seed)
+    findings = Findings(
+        probe=job.probe,
+        model=job.label,
+        benchmark=benchmark.name,
+        settings=job.settings(
+            control=control,
+            with_answers=with_answers,
+            min_k=min_k,
+            shards=shards if exchangeability else 0,
+            permutations=permutations if exchangeability else 0,
+        ),
+        headline=f"{capitalised(weighing.reason)}.",
+        verdict=weighing.verdict,
+        tables=[*weighing.tables, *tables],
+        charts=weighing.charts,
+        scores={name: by_item(benchmark.items, values[: len(members)]) for name, values in scores.items()},
+    )
+    job.store(findings)
+    return findings
 
 
-def item_scores(engine: "Engine", texts: Sequence[str], share: float) -> tuple[dict[str, Values], list[ScoredTokens]]:
-    """Give the scores that need no second model, from two passes at most. NaN stands for nothing to score."""
-    scored = score_texts(engine, texts, "Scoring", standardise=True)
-    changed = [number for number, text in enumerate(texts) if text != text.lower()]
-    loss = np.array([_lowest(tokens.logprobs, 1) for tokens in scored])
-    lowered = loss.copy()
-    lowered[changed] = [
-        _lowest(t.logprobs, 1) for t in score_texts(engine, [texts[n].lower() for n in changed], "Lower case")
-    ]
-    return {
-        "loss": loss,
-        "zlib": loss / [len(zlib.compress(text.encode(errors="replace"))) for text in texts],
-        "lowercase": lowered / np.minimum(loss, -1e-9),
-        "min_k": np.array([_lowest(tokens.logprobs, share) for tokens in scored]),
-        "min_k_plus_plus": np.array([_lowest(tokens.z, share) for tokens in scored]),
-    }, scored
+def _load_control(data: Data, control: str | Path | None, tested: Benchmark) -> list[Item]:
+    if control is None:
+        return []
+    loaded = without_blanks(data.beside(control).load())
+    return data.select(without_overlap(loaded, tested, "control"))
 
 
-def bits_per_byte(engine: "Engine", texts: Sequence[str], scored: Sequence[ScoredTokens]) -> Values:
-    """Give each text's cost in a unit that two models share, although their tokens may differ."""
-    spelt = (known_part(engine, text, tokens) for text, tokens in zip(texts, scored, strict=True))
-    return np.array([-own.logprobs.sum() / math.log(2) / size if size else math.nan for own, size in spelt])
+def _text(item: Item, with_answers: bool) -> str:
+    if not with_answers:
+        return text_of(item)
+    if not item.answers:
+        raise ContamError(f"--with-answers: item {item.id} has no answer. Name its column with --answer-field.")
+    return f"{text_of(item)}\n{item.answers[0]}"
 
 
-def draw_contexts(texts: Sequence[str], seed: int) -> list[str]:
-    """For each text, draw a different one of the same set; an empty one if there is none."""
-    distinct, draw = list(dict.fromkeys(filter(None, texts))), random.Random(seed)
-    places = {text: place for place, text in enumerate(distinct)}
-    if len(distinct) < 2:
-        return [""] * len(texts)
-    others = [draw.randrange(len(distinct) - 1) for _ in texts]
-    return [distinct[other + (other >= places.get(text, 0))] for text, other in zip(texts, others, strict=True)]
+def _reference_model(reference: str | Model, model: Model) -> Model:
+    """A reference given by name runs as the model does, but with its own start token and context."""
+    if isinstance(reference, Model):
+        return reference
+    return replace(model, name=reference, revision=None, start_token="auto", window=None, stride=None)
 
 
-def context_drops(
-    engine: "Engine", texts: Sequence[str], alone: Sequence[ScoredTokens], contexts: Sequence[str]
-) -> Values:
-    """Give how far each text's mean log-probability falls when another stands before it (CoDeC)."""
-    encoder = engine.encoder
-    usable = [n for n, tokens in enumerate(alone) if len(tokens.ids) >= _FEWEST_TOKENS and contexts[n]]
-    tails = [alone[number].ids[_SKIPPED_TOKENS:] for number in usable]
-
-    def joined(number: int, whole: Ids, tail: Ids) -> Ids:
-        if common_length(whole[::-1], tail[::-1]) < len(tail):  # the join changed the text's own tokens
-            whole = np.concatenate(encoder.encode([contexts[number] + "\n\n", texts[number]]))
-        return encoder.framed(whole)
-
-    wholes = map(joined, usable, encoder.encode([f"{contexts[n]}\n\n{texts[n]}" for n in usable]), tails)
-    groups = [list(encoder.windows(ids, len(ids) - len(tail))) for ids, tail in zip(wholes, tails, strict=True)]
-    drops = np.full(len(texts), math.nan)
-    with progress("In context", len(groups), "texts") as advance:
-        scored = read_groups(engine, groups, advance=lambda share: advance(share * len(groups)))
-    for number, after in zip(usable, scored, strict=True):
-        drops[number] = alone[number].logprobs[_SKIPPED_TOKENS:].mean() - after.logprobs.mean()
-    return drops
+def _reference_label(reference: "Engine") -> str:
+    return f"{reference.model.label} (reference)"
 
 
-def check_shards(items: int, shards: int) -> int:
-    """Return how many shards the order test can have."""
-    if items < 6:
-        raise ContamError(f"--exchangeability needs 6 items or more, and there are {items}. Leave it out.")
-    return min(shards, items // 2)
+def _compare_with_reference(
+    engine: "Engine",
+    reference: "Engine",
+    members: list[str],
+    controls: list[str],
+    tokens: Sequence[ScoredTokens],
+    seed: int,
+) -> tuple[Mapping[str, Values], Table]:
+    """Give the scores that need a second model, and the in-context table of both. `tokens` are the first model's."""
+    texts = members + controls
+    reference_tokens = score_texts(reference, texts, "Reference")
+    contexts = draw_contexts(members, seed) + draw_contexts(controls, seed)
+    drops = context_drops(engine, texts, tokens, contexts)
+    reference_drops = context_drops(reference, texts, reference_tokens, contexts)
+    scores = {
+        "reference": bits_per_byte(reference, texts, reference_tokens) - bits_per_byte(engine, texts, tokens),
+        "in_context": drops,
+    }
+    drops_by_model = {engine.model.label: drops, _reference_label(reference): reference_drops}
+    return scores, context_table(drops_by_model, len(members))
 
 
-def order_gains(engine: "Engine", texts: Sequence[str], shards: int, permutations: int, seed: int) -> Values:
-    """For each shard, give the log-probability of its texts in their own order, less the mean over shuffles."""
-    draw, gains = random.Random(seed), []
-    with progress("Orders", shards, "shards") as advance:
-        for rows in np.array_split(np.arange(len(texts)), shards):
-            own = [texts[row] for row in rows]
-            orders = [own, *(draw.sample(own, len(own)) for _ in range(permutations))]
-            first, *others = (t.logprobs.sum() for t in score_texts(engine, ["\n".join(order) for order in orders]))
-            gains.append(first - np.mean(others))
-            advance(1)
-    # Orders that are all alike differ only by rounding.
-    return np.array(gains).round(2)
-
-
-def _lowest(values: Values, share: float) -> float:
-    return float(np.sort(values)[: max(1, int(share * len(values) + 1e-9))].mean()) if len(values) else math.nan
+def _test_order(
+    engine: "Engine", reference: "Engine | None", texts: Sequence[str], shards: int, permutations: int, seed: int
+) -> tuple[float | None, Table]:
+    """Give the order test's p, if it counts, and its table."""
+    gains = order_gains(engine, texts, shards, permutations, seed)
+    gains_by_model = {engine.model.label: gains}
+    reference_gains = None
+    if reference:
+        reference_gains = order_gains(reference, texts, shards, permutations, seed)
+        gains_by_model[_reference_label(reference)] = reference_gains
+    order_p = controlled_order_p(gains, reference_gains)
+    return order_p, order_table(gains_by_model, order_p)

@@ -1,13 +1,14 @@
 """What every probe returns: a headline, tables and charts that anything can show, and scores by item."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from contam.benchmarks.item import Item
 
-Verdict = Literal["evidence", "no evidence", "inconclusive"]
-Scores = dict[str, dict[str, float | None]]  # by metric, then by item
+ProbeVerdict = Literal["evidence", "no evidence", "inconclusive"]
+ScoresByMetric = dict[str, dict[str, float | None]]  # by metric, then by item
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,18 +41,20 @@ class Findings:
     model: str
     benchmark: str
     headline: str
-    verdict: Verdict | None = None
+    verdict: ProbeVerdict | None = None
     label_task: str | None = None
     settings: dict[str, Any]
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()
-    scores: Scores = field(default_factory=dict, repr=False)
+    scores: ScoresByMetric = field(default_factory=dict, repr=False)
     problems: Sequence[str] = ()  # input that could not be read
 
 
-def by_item(items: Sequence[Item], values: Iterable[Any]) -> dict[str, float | None]:
+def by_item(items: Sequence[Item], values: Iterable[float]) -> dict[str, float | None]:
     """Pair items with numbers. NaN becomes None."""
-    return {
-        item.id: None if value is None or value != value else float(value)
-        for item, value in zip(items, values, strict=True)
-    }
+    return {item.id: None if math.isnan(value) else float(value) for item, value in zip(items, values, strict=True)}
+
+
+def capitalised(text: str) -> str:
+    """Begin with a capital, and unlike `str.capitalize` leave the rest as it is."""
+    return text[:1].upper() + text[1:]
