@@ -1,0 +1,42 @@
+"""Choose the folders in which compiled code is kept."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from numba.core import config
+from numba.misc.appdirs import AppDirs
+
+
+def cache_folders(package: Path, *, writing: bool) -> Iterator[Path]:
+    """Yield the folders for the kernels of one package, the best first. They may be missing or read-only."""
+    # A shared folder serves many installations, whose sources may differ.
+    subfolder = f"{package.name}_{hashlib.sha256(os.fsencode(package)).hexdigest()[:16]}"
+    if config.CACHE_DIR:
+        yield Path(config.CACHE_DIR, subfolder)
+    yield package / "__pycache__"
+
+    user_cache = Path(AppDirs(appname="numba", appauthor=False).user_cache_dir)
+    if user_cache.is_absolute():  # For a user with no home, it starts with a literal "~".
+        yield user_cache / subfolder
+
+    # Not `tempfile.gettempdir`, which falls back on the working directory.
+    temporary = Path(os.environ.get("TMPDIR") or "/tmp", f"contam-kernels-{os.geteuid()}")
+    if writing:
+        with suppress(OSError):
+            temporary.mkdir(mode=0o700)
+    if _is_private(temporary):
+        yield temporary / subfolder
+
+
+def _is_private(folder: Path) -> bool:
+    """Say whether only this user can write to a folder. Whoever can write to a cache can run code as its reader."""
+    try:
+        status = folder.lstat()
+    except OSError:
+        return False
+    others_can_write = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid() and not others_can_write
