@@ -9,11 +9,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from contam.benchmarks.table import Table
+from contam.benchmarks.table import RecordTable
 from contam.errors import ContamError
 
 
-def read_arrow(path: Path, data: bytes) -> Table:
+def read_arrow(path: Path, data: bytes) -> RecordTable:
     parquet = data.startswith(b"PAR1")
     try:
         rows = pq.ParquetFile(pa.BufferReader(data)).read() if parquet else pa.ipc.open_stream(data).read_all()
@@ -22,19 +22,24 @@ def read_arrow(path: Path, data: bytes) -> Table:
     return arrow_table(path, rows, parquet)
 
 
-def arrow_table(path: Path, rows: pa.Table, parquet: bool = True) -> Table:
+def arrow_table(path: Path, rows: pa.Table, parquet: bool = True) -> RecordTable:
     def without(positions: Container[int]) -> bytes:
-        kept, file = rows.filter(pa.array([n not in positions for n in range(len(rows))], pa.bool_())), io.BytesIO()
-        with (pq.ParquetWriter if parquet else pa.ipc.new_stream)(file, rows.schema) as writer:
-            writer.write_table(kept)
+        kept = pa.array([position not in positions for position in range(len(rows))], pa.bool_())
+        open_writer = pq.ParquetWriter if parquet else pa.ipc.new_stream
+        file = io.BytesIO()
+        with open_writer(file, rows.schema) as writer:
+            writer.write_table(rows.filter(kept))
         return file.getvalue()
 
+    return RecordTable(path, rows.to_pylist(), without, names=_names_by_field(rows.schema))
+
+
+def _names_by_field(schema: pa.Schema) -> dict[str, list[str]]:
     try:
-        features = json.loads((rows.schema.metadata or {})[b"huggingface"])["info"]["features"]
-        names = {field: found for field, feature in features.items() if (found := _class_names(feature))}
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        return {field: names for field, feature in features.items() if (names := _class_names(feature))}
     except (KeyError, ValueError, TypeError, AttributeError):
-        names = {}  # Integer tags are then refused, with a request for their names.
-    return Table(path, rows.to_pylist(), without, names=names)
+        return {}  # Integer tags are then refused, with a request for their names.
 
 
 def _class_names(feature: Any) -> list[str]:

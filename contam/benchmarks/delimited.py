@@ -1,16 +1,15 @@
 """Read CSV and TSV as people save them: any usual separator, a title on top, with a header or without."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from contam.benchmarks.delimited_rows import DelimitedRow, all_rows, allowing_cells_of, quoted_rows
 from contam.benchmarks.spec import Spec
-from contam.benchmarks.table import Table, line_cutter
+from contam.benchmarks.table import RecordTable, line_cutter
 from contam.benchmarks.usual import header_names, plain
 from contam.errors import ContamError
 from contam.progress import log
@@ -18,144 +17,172 @@ from contam.user_files import decode, split_lines
 
 _SAMPLE = 200  # rows that decide the separator and the layout
 _TITLE_ROWS = 12
-_NAME = re.compile(r"(?![\d\W]*$)[^?!。？！，=]{0,39}[^.?!。？！，=]")
-_KEY = re.compile(r"\s*(\(?[A-Ja-j][.)]?|-?\d(\.0+)?|)\s*")
+_SEPARATORS = "\t,;|"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?')
+_COLUMN_NAME = re.compile(r"(?![\d\W]*$)[^?!。？！，=]{0,39}[^.?!。？！，=]")
+_ANSWER_KEY = re.compile(r"\s*(\(?[A-Ja-j][.)]?|-?\d(\.0+)?|)\s*")
 
 
-class _Row(NamedTuple):
-    first: int
-    last: int
-    cells: list[str]
+class _SeparatorFit(NamedTuple):
+    """How well a separator suits a file. An earlier field outweighs a later one."""
 
-    @property
-    def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+    header_width: int
+    regular_share: float
+    is_usual: bool
 
 
-def read_delimited(path: Path, data: bytes, spec: Spec, usual: str) -> Table:
+def read_delimited(path: Path, data: bytes, spec: Spec, usual: str) -> RecordTable:
     """Read a file whose suffix suggests the separator `usual`. Every cell stays text."""
     lines = split_lines(decode(path, data))
-    if lines[0].startswith("```") and (body := "\n".join(lines).rstrip()).endswith("\n```"):  # pasted from Markdown
-        lines[0] = lines[body.count("\n")] = ""
-    csv.field_size_limit(max(csv.field_size_limit(), len(data)))
+    _blank_markdown_fence(lines)
     known = header_names(spec)
-    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0]):  # Excel's hint
-        lines[0], separator = "", declared[1]
-    else:
-        separator = max(dict.fromkeys(usual + "\t,;|"), key=lambda mark: _fit(lines, mark, known, mark == usual))
-    rows = _all_rows(path, lines, separator)
-    header = _header(rows, known, guess=not spec.columns)
-    if header is None:
+    with allowing_cells_of(len(data)):
+        if hint := _EXCEL_HINT.fullmatch(lines[0]):
+            lines[0] = ""
+            separator = hint[1]
+        else:
+            separator = _best_separator(lines, known, usual)
+        rows = all_rows(path, lines, separator)
+
+    header_at = _find_header(rows, known, guess=not spec.columns)
+    if header_at is None:
         rows = _below_title(path, rows)
-        names = spec.columns or _unnamed(rows, spec)
+        names = spec.columns or _names_without_header(rows, spec)
     else:
-        cells = rows[header].cells
-        names = [cell.strip() or str(column) for column, cell in enumerate(cells, 1)]
-        if twice := [name for name, count in Counter(map(plain, names)).items() if count > 1]:
-            raise ContamError(f"{path}:{rows[header].first}: two columns are named {twice[0]!r}. Rename one.")
-        rows = [row for row in rows[header + 1 :] if row.cells != cells]  # joined files repeat their header
+        header = rows[header_at]
+        names = _names_in_header(path, header)
+        rows = [row for row in rows[header_at + 1 :] if row.cells != header.cells]  # joined files repeat it
+    _check_widths(path, rows, len(names), separator, may_be_short=header_at is not None)
+
+    padding = [""] * len(names)
+    records = [dict(zip(names, row.cells + padding, strict=False)) for row in rows]
+    firsts = [row.first_line for row in rows]
+    lasts = [row.last_line for row in rows]
+    return RecordTable(path, records, without=line_cutter(data, firsts, lasts), lines=firsts, typed=False)
+
+
+def _blank_markdown_fence(lines: list[str]) -> None:
+    """Blank the ``` around a pasted table. Removing those lines would change the numbers of the others."""
+    if not lines[0].startswith("```"):
+        return
+    text = "\n".join(lines).rstrip()
+    if text.endswith("\n```"):
+        lines[0] = ""
+        lines[text.count("\n")] = ""
+
+
+def _check_widths(path: Path, rows: list[DelimitedRow], width: int, separator: str, may_be_short: bool) -> None:
     for row in rows:
-        if any(map(str.strip, row.cells[len(names) :])) or (header is None and len(row.cells) < len(names)):
+        too_long = any(map(str.strip, row.cells[width:]))
+        too_short = len(row.cells) < width and not may_be_short
+        if too_long or too_short:
             raise ContamError(
-                f"{path}:{row.first}: {len(row.cells)} cells, where other rows have {len(names)}. "
+                f"{path}:{row.first_line}: {len(row.cells)} cells, where other rows have {width}. "
                 f"Give every row the same columns, and put quotes around a cell that holds {separator!r}."
             )
-    records = [dict(zip(names, row.cells + [""] * len(names), strict=False)) for row in rows]
-    firsts = [row.first for row in rows]
-    return Table(path, records, line_cutter(data, firsts, [row.last for row in rows]), firsts, typed=False)
 
 
-def _rows(lines: list[str], separator: str, strict: bool = False) -> Iterator[_Row]:
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=strict, skipinitialspace=True)
-    last = 0
-    try:
-        for cells in reader:
-            first, last = last + 1, reader.line_num
-            if any(map(str.strip, cells)):
-                yield _Row(first, last, cells)
-    except csv.Error as error:
-        raise csv.Error(f"{last + 1}: a quoted cell is not closed properly ({error})") from error
-
-
-def _all_rows(path: Path, lines: list[str], separator: str) -> list[_Row]:
-    # Many TSV files know no quoting, and there a sentence that opens with a quote would swallow the next rows.
-    bare = (
-        [_Row(n, n, line.split("\t")) for n, line in enumerate(lines, 1) if line.strip()] if separator == "\t" else []
-    )
-    widths = [len(row.cells) for row in bare]
-    titles = next((n for n, width in enumerate(widths) if width > 1), 0)
-    regular = len(set(widths[titles:])) == 1 and widths[-1] > 1
-    try:
-        rows = list(_rows(lines, separator, strict=True))
-    except csv.Error as error:
-        if regular:
-            return bare
-        raise ContamError(f'{path}:{error}. Close it, and double any " inside it.') from error
-    return bare if regular and any(row.last > row.first and "\t" in "".join(row.cells) for row in rows) else rows
-
-
-def _width(rows: list[_Row]) -> int:
+def _usual_width(rows: list[DelimitedRow]) -> int:
     counts = Counter(len(row.cells) for row in rows[:_SAMPLE])
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def _fit(lines: list[str], separator: str, known: set[str], usual: bool) -> tuple[int, float, bool]:
-    """Rank a separator: by the width of the header that it reveals, then by how regular it makes the rows."""
-    rows = list(islice(_rows(lines, separator), _SAMPLE))
-    header, width = _header(rows, known, guess=False), _width(rows)
-    regular = sum(len(row.cells) == width for row in rows) / len(rows) if width > 1 else 0
-    if header is not None and len(rows[header].cells) == 1:
-        return 1, width == 1, usual
-    return 0 if header is None else len(rows[header].cells), regular, usual
+def _best_separator(lines: list[str], known: set[str], usual: str) -> str:
+    def fit(separator: str) -> _SeparatorFit:
+        rows = list(islice(quoted_rows(lines, separator), _SAMPLE))
+        header_at = _find_header(rows, known, guess=False)
+        header_width = 0 if header_at is None else len(rows[header_at].cells)
+        width = _usual_width(rows)
+        if header_width == 1:  # A file of one column is best left uncut.
+            regular_share = 1.0 if width == 1 else 0.0
+        elif width > 1:
+            regular_share = sum(len(row.cells) == width for row in rows) / len(rows)
+        else:
+            regular_share = 0.0
+        return _SeparatorFit(header_width, regular_share, is_usual=separator == usual)
+
+    return max(dict.fromkeys(usual + _SEPARATORS), key=fit)
 
 
-def _header(rows: list[_Row], known: set[str], guess: bool) -> int | None:
+def _find_header(rows: list[DelimitedRow], known: set[str], guess: bool) -> int | None:
     """Find the header: a row of names, below nothing but titles. With `guess`, none of them need be known."""
-    width, first_full = _width(rows), None
+    width = _usual_width(rows)
+    first_full = None
     for position, row in enumerate(rows[:_TITLE_ROWS]):
-        cells = [cell.strip() for cell in row.cells if cell.strip()]
-        narrow = len(cells) <= max(1, width // 2) and width > 1
-        named = sum(plain(cell) in known for cell in cells)
-        # A row of data may hold a word such as "text" too, but it opens with a question.
-        is_header = named and (_NAME.fullmatch(cells[0]) or cells[0] == "#") if first_full is None else named > 1
-        if is_header and not (narrow and _header_follows(rows, position)) and (first_full is None or _names(row)):
+        is_narrow = width > 1 and len(row.filled) <= width // 2
+        is_title = is_narrow and _header_follows(rows, position)
+        if not is_title and _is_known_header(row, known, below_full_row=first_full is not None):
             return position
-        if first_full is None and not narrow and len(row.cells) == width > 1:
+        is_full = width > 1 and len(row.cells) == width and not is_narrow
+        if is_full and first_full is None:
             first_full = position
-    return first_full if guess and first_full is not None and _names(rows[first_full]) else None
+    if guess and first_full is not None and _holds_only_names(rows[first_full]):
+        return first_full
+    return None
 
 
-def _names(row: _Row) -> bool:
-    return all(_NAME.fullmatch(cell.strip()) and len(cell.split()) <= 3 for cell in row.cells if cell.strip())
+def _is_known_header(row: DelimitedRow, known: set[str], below_full_row: bool) -> bool:
+    cells = row.filled
+    recognised = sum(plain(cell) in known for cell in cells)
+    if below_full_row:
+        return recognised > 1 and _holds_only_names(row)
+    # A row of data may hold a word such as "text" too, but it opens with a question.
+    return recognised > 0 and (cells[0] == "#" or _COLUMN_NAME.fullmatch(cells[0]) is not None)
 
 
-def _header_follows(rows: list[_Row], position: int) -> bool:
+def _holds_only_names(row: DelimitedRow) -> bool:
+    return all(_COLUMN_NAME.fullmatch(cell) and len(cell.split()) <= 3 for cell in row.filled)
+
+
+def _header_follows(rows: list[DelimitedRow], position: int) -> bool:
     """Tell a title such as "Problem" from a header of one column."""
     title = rows[position]
-    return len(title.cells) == 1 or any(row.filled > title.filled and _names(row) for row in rows[position:][:5])
+    if len(title.cells) == 1:
+        return True
+    following = rows[position + 1 : position + 5]
+    return any(len(row.filled) > len(title.filled) and _holds_only_names(row) for row in following)
 
 
-def _below_title(path: Path, rows: list[_Row]) -> list[_Row]:
-    width = _width(rows)
+def _names_in_header(path: Path, header: DelimitedRow) -> list[str]:
+    names = [cell.strip() or str(column) for column, cell in enumerate(header.cells, 1)]
+    for name, count in Counter(map(plain, names)).items():
+        if count > 1:
+            raise ContamError(f"{path}:{header.first_line}: two columns are named {name!r}. Rename one.")
+    return names
+
+
+def _below_title(path: Path, rows: list[DelimitedRow]) -> list[DelimitedRow]:
+    width = _usual_width(rows)
     for position, row in enumerate(rows[:_TITLE_ROWS]):
-        apart = position + 1 < len(rows) and rows[position + 1].first > row.last + 1
-        if width == 1 or row.filled > 1 or (len(row.cells) == width == 2 and not apart):
-            if position:
-                log.warning("%s: what stands above line %d is taken for a title.", path, row.first)
+        stands_apart = position + 1 < len(rows) and rows[position + 1].first_line > row.last_line + 1
+        is_unanswered_question = width == 2 and len(row.cells) == 2 and not stands_apart
+        if width == 1 or len(row.filled) > 1 or is_unanswered_question:
+            if position > 0:
+                log.warning("%s: what stands above line %d is taken for a title.", path, row.first_line)
             return rows[position:]
     return rows
 
 
-def _unnamed(rows: list[_Row], spec: Spec) -> list[str]:
+def _names_without_header(rows: list[DelimitedRow], spec: Spec) -> list[str]:
     """Name the columns of the two layouts that need no header. Any others are known by their numbers."""
-    width = max((n for row in rows[:_SAMPLE] for n, cell in enumerate(row.cells, 1) if cell.strip()), default=0)
-    width = min(width, _width(rows))
+    filled_columns = [column for row in rows[:_SAMPLE] for column, cell in enumerate(row.cells, 1) if cell.strip()]
+    width = min(max(filled_columns, default=0), _usual_width(rows))
     sample = [row.cells for row in rows[:_SAMPLE] if len(row.cells) >= width]
-    numbered = any(re.match(r"\d+\b", str(fields).strip("['")) for fields in (spec.input, spec.answer, spec.choices))
-    # Ids and labels come first in some files, and have no spaces.
-    if not numbered and 2 * sum(" " in cells[0].strip() or not cells[0].isascii() for cells in sample) > len(sample):
+    if not _names_columns_by_number(spec) and _opens_with_questions(sample):
         if width <= 2:
             return ["question", "answer"][:width]
-        if 4 <= width <= 12 and sum(bool(_KEY.fullmatch(cells[width - 1])) for cells in sample) > 0.8 * len(sample):
-            return ["question", *ascii_uppercase[: width - 2], "answer"]
+        choice_count = width - 2
+        keyed_rows = sum(_ANSWER_KEY.fullmatch(cells[width - 1]) is not None for cells in sample)
+        if 2 <= choice_count <= 10 and keyed_rows > 0.8 * len(sample):
+            return ["question", *ascii_uppercase[:choice_count], "answer"]
     return [str(column) for column in range(1, width + 1)]
+
+
+def _names_columns_by_number(spec: Spec) -> bool:
+    return any(re.match(r"\d+\b", str(fields).strip("['")) for fields in (spec.input, spec.answer, spec.choices))
+
+
+def _opens_with_questions(sample: list[list[str]]) -> bool:
+    # Ids and labels come first in some files, and have no spaces.
+    questions = sum(" " in cells[0].strip() or not cells[0].isascii() for cells in sample)
+    return questions > len(sample) / 2

@@ -7,17 +7,18 @@ from typing import Any
 
 from contam.benchmarks import usual
 from contam.benchmarks.spec import Fields, Spec
-from contam.benchmarks.table import Table
+from contam.benchmarks.table import RecordTable
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 
+_MOST_LISTED = 60  # fields in a message
 _OPTIONS = {"input": "--input-field", "answer": "--answer-field", "choices": "--choices-field"}
 
 
 class Columns:
     """A table's values by field. A name may be dotted, and differ from the file's in case and spacing."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: RecordTable) -> None:
         self.table = table
         self.spellings: dict[str, list[str]] = {}
         for key in dict.fromkeys(chain.from_iterable(table.records)):
@@ -26,41 +27,72 @@ class Columns:
 
     def __getitem__(self, name: str) -> list[Any]:
         if name not in self._known:
-            head, *route = [name] if plain(name) in self.spellings else name.split(".")
-            first, *others = sorted(self.spellings.get(plain(head), [head]), key=lambda key: key != head)
-            values = [record.get(first) for record in self.table.records]
-            for key in others:
-                values = [r.get(key) if v is None else v for r, v in zip(self.table.records, values, strict=True)]
-            for key in route:
-                values = [_inside(value, plain(key)) for value in values]
-            self._known[name] = values
+            self._known[name] = self._read(name)
         return self._known[name]
 
+    def _read(self, name: str) -> list[Any]:
+        if plain(name) in self.spellings:  # even if it has a dot
+            return self._top_level(name)
+        head, *route = name.split(".")
+        values = self._top_level(head)
+        for key in route:
+            values = [_inside(value, plain(key)) for value in values]
+        return values
+
+    def _top_level(self, name: str) -> list[Any]:
+        """Take each record's value from the spelling that was asked for, or else from another."""
+        records = self.table.records
+        values = [record.get(name) for record in records]
+        for spelling in self.spellings.get(plain(name), ()):
+            if spelling != name:
+                pairs = zip(records, values, strict=True)
+                values = [record.get(spelling) if value is None else value for record, value in pairs]
+        return values
+
     def first(self, name: str) -> Any:
-        known = plain(name) in self.spellings or plain(name.split(".")[0]) in self.spellings
-        return next((value for value in self[name] if value is not None), None) if known else None
+        """Return a field's first value, or None if it has none."""
+        head = name.split(".")[0]
+        if plain(name) not in self.spellings and plain(head) not in self.spellings:
+            return None
+        return next((value for value in self[name] if value is not None), None)
+
+    def spelt(self, name: str) -> str:
+        """Return a name as the file spells it."""
+        return self.spellings.get(plain(name), [name])[0]
 
     def present(self, names: Iterable[str]) -> list[str]:
         """Return those that hold anything, as the file spells them."""
-        return [self.spellings.get(plain(name), [name])[0] for name in names if self.first(name) is not None]
+        return [self.spelt(name) for name in names if self.first(name) is not None]
 
     def listing(self) -> str:
         names = []
         for key, *_ in self.spellings.values():
             value = self.first(key)
-            names += [f"{key}.{inner}" for inner in value] if isinstance(value, dict) and value else [key]
-        return ", ".join(names[:60])
+            if isinstance(value, dict) and value:
+                names += [f"{key}.{inner}" for inner in value]
+            else:
+                names.append(key)
+        return ", ".join(names[:_MOST_LISTED])
 
 
 def _inside(value: Any, key: str) -> Any:
+    """Follow one step of a dotted name."""
     if isinstance(value, dict):
-        return value[key] if key in value else next((v for k, v in value.items() if plain(k) == key), None)
-    if isinstance(value, list) and key.isdigit():
+        if key in value:
+            return value[key]
+        return next((member for spelling, member in value.items() if plain(spelling) == key), None)
+    if not isinstance(value, list):
+        return None
+    if key.isdigit():
         return value[int(key)] if int(key) < len(value) else None
-    if isinstance(value, list):  # the turns of one speaker, or the same field of each member
-        turns = [m for m in value if isinstance(m, dict) and m.get("role", m.get("from")) == key]
-        return turns or [found for member in value if (found := _inside(member, key)) is not None] or None
-    return None
+    if turns := [member for member in value if _speaker(member) == key]:
+        return turns
+    inside_each = [_inside(member, key) for member in value]
+    return [found for found in inside_each if found is not None] or None
+
+
+def _speaker(turn: Any) -> Any:
+    return turn.get("role", turn.get("from")) if isinstance(turn, dict) else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,83 +100,133 @@ class Roles:
     """The fields that play each part."""
 
     input: Sequence[str]
-    choices: Sequence[str]
-    answer: Sequence[str]
-    context: Sequence[str]
-    id: Sequence[str]
-    subset: Sequence[str]
-    words: Sequence[str]
-    tags: Sequence[str]
+    choices: Sequence[str] = ()
+    answer: Sequence[str] = ()
+    context: Sequence[str] = ()
+    id: Sequence[str] = ()
+    subset: Sequence[str] = ()
+    words: Sequence[str] = ()
+    tags: Sequence[str] = ()
 
 
 def assign_roles(columns: Columns, spec: Spec) -> Roles:
     """Take the fields that the spec names, and recognise the others."""
 
-    def pick(role: str, names: Sequence[str], fields: Fields = None) -> list[str]:
-        fields = getattr(spec, role) if fields is None else fields
-        return columns.present(names)[:1] if fields is None else _named(columns, role, fields)
+    def pick(role: str, named: Fields, usual_names: Sequence[str]) -> list[str]:
+        return columns.present(usual_names)[:1] if named is None else _named(columns, role, named)
 
-    ids, subset, words = pick("id", usual.IDS), pick("subset", usual.SUBSETS), pick("words", usual.WORDS)
-    tags = pick("tags", usual.TAGS, spec.answer) if words else []
-    # A question may have a count of `words` and topic `tags` too.
-    paired = tags and all(isinstance(columns.first(names[0]), list) for names in (words, tags))
-    if tags and (spec.tags or paired or not columns.present(usual.INPUTS)):
-        return Roles(pick("input", ("text", "sentence")), [], [], [], ids, subset, words, tags)
+    ids = pick("id", spec.id, usual.IDS)
+    subset = pick("subset", spec.subset, usual.SUBSETS)
+    words = pick("words", spec.words, usual.WORDS)
+    named_tags = spec.tags if spec.answer is None else spec.answer
+    tags = pick("tags", named_tags, usual.TAGS) if words else []
+    if tags and (spec.tags or _is_tagging(columns, words[0], tags[0])):
+        sentence = pick("input", spec.input, ("text", "sentence"))
+        return Roles(input=sentence, id=ids, subset=subset, words=words, tags=tags)
     if spec.tags:
         raise _unclear(columns, "words", "no field has a usual name for the words")
+
     inputs = _input(columns, words) if spec.input is None else _named(columns, "input", spec.input)
     if not inputs:
         raise _unclear(columns, "input", "the input field has no name")
     choices = _choices(columns, inputs) if spec.choices is None else _named(columns, "choices", spec.choices)
     answer = _answer(columns, {*inputs, *choices}) if spec.answer is None else _named(columns, "answer", spec.answer)
-    context = [name for name in pick("context", usual.CONTEXTS) if name not in (*inputs, *answer)]
-    return Roles(inputs, choices, answer, context, ids, subset, [], [])
+    context = [name for name in pick("context", spec.context, usual.CONTEXTS) if name not in (*inputs, *answer)]
+    return Roles(input=inputs, choices=choices, answer=answer, context=context, id=ids, subset=subset)
+
+
+def _is_tagging(columns: Columns, words: str, tags: str) -> bool:
+    # A question may have a count of `words` and topic `tags` too.
+    both_lists = isinstance(columns.first(words), list) and isinstance(columns.first(tags), list)
+    return both_lists or not columns.present(usual.INPUTS)
 
 
 def _named(columns: Columns, role: str, fields: str | list[str]) -> list[str]:
-    options = [fields] if isinstance(fields, list) else [[fields], *(part.split(",") for part in fields.split("|"))]
-    for option in options:
-        names = [name.strip() for name in option if name.strip()]
+    """Return the first of the alternatives in `fields` whose names are all there."""
+    if isinstance(fields, list):
+        alternatives = [fields]
+    else:
+        alternatives = [[fields]]  # A field's own name may hold a comma or a bar.
+        alternatives += [alternative.split(",") for alternative in fields.split("|")]
+    for alternative in alternatives:
+        names = [name.strip() for name in alternative if name.strip()]
         if all(plain(name) in columns.spellings or columns.first(name) is not None for name in names):
-            return [columns.spellings.get(plain(name), [name])[0] for name in names]
+            return [columns.spelt(name) for name in names]
     raise _unclear(columns, role, f"there is no field {fields!r}")
 
 
 def _input(columns: Columns, words: list[str]) -> list[str]:
-    pair = next((names for pair in usual.PAIRS if len(names := columns.present(pair)) == len(pair)), [])
-    found = [name for name in columns.present(usual.INPUTS) if name not in pair]
-    # Some files repeat one text under two names.
-    found = [name for n, name in enumerate(found) if all(columns[name] != columns[other] for other in found[:n])]
-    if len(found) + bool(pair) > 1:
-        raise _unclear(columns, "input", f"the input could be in any of: {', '.join([*found, *pair])}")
-    if found and isinstance(columns.first(found[0]), dict | list):
-        return columns.present(f"{found[0]}.{name}" for name in ("user", "human", *usual.INPUTS))[:1] or found
-    only = [key for name, (key, *_) in columns.spellings.items() if name not in usual.IDS]
-    if not (found or pair or words or len(only) == 1):
+    pair = _input_pair(columns)
+    singles = _without_copies(columns, [name for name in columns.present(usual.INPUTS) if name not in pair])
+    if len(singles) > 1 or (singles and pair):
+        raise _unclear(columns, "input", f"the input could be in any of: {', '.join([*singles, *pair])}")
+    if singles:
+        return [_innermost_input(columns, singles[0])]
+    if pair or words:
+        return pair or words
+    besides_ids = [key for name, (key, *_) in columns.spellings.items() if name not in usual.IDS]
+    if len(besides_ids) != 1:
         raise _unclear(columns, "input", "no field has a usual name for the input")
-    return found or pair or words or only
+    return besides_ids
+
+
+def _input_pair(columns: Columns) -> list[str]:
+    for pair in usual.PAIRS:
+        names = columns.present(pair)
+        if len(names) == len(pair):
+            return names
+    return []
+
+
+def _without_copies(columns: Columns, names: list[str]) -> list[str]:
+    """Some files repeat one text under two names."""
+    distinct: list[str] = []
+    for name in names:
+        if all(columns[name] != columns[other] for other in distinct):
+            distinct.append(name)
+    return distinct
+
+
+def _innermost_input(columns: Columns, name: str) -> str:
+    """Reach into an object for its question, or into a conversation for the user's turns."""
+    if not isinstance(columns.first(name), dict | list):
+        return name
+    inner = columns.present(f"{name}.{key}" for key in ("user", "human", *usual.INPUTS))
+    return inner[0] if inner else name
 
 
 def _choices(columns: Columns, inputs: list[str]) -> list[str]:
-    beside = inputs[0].rpartition(".")[0]
-    found = columns.present([*usual.CHOICES, *(f"{beside}.{name}" for name in usual.CHOICES if beside)])
+    candidates = list(usual.CHOICES)
+    parent, _, _ = inputs[0].rpartition(".")
+    if parent:
+        candidates += [f"{parent}.{name}" for name in usual.CHOICES]
+    found = columns.present(candidates)
     if len(found) > 1:
         raise _unclear(columns, "choices", f"the choices could be in any of: {', '.join(found)}")
-    families: dict[str, dict[str, str]] = {}
+    return found or _choice_columns(columns, inputs)
+
+
+def _choice_columns(columns: Columns, inputs: list[str]) -> list[str]:
+    """Find a field for each choice, such as option_a, option_b and so on."""
+    by_prefix: dict[str, dict[str, str]] = {}
     for name, (key, *_) in columns.spellings.items():
-        if (parts := usual.CHOICE_COLUMN.fullmatch(name)) and not name.isdigit() and key not in inputs:
-            families.setdefault(parts[1], {})[parts[2]] = key
-    runs = [keys for keys in families.values() if {"a", "b"} <= set(keys) or {"1", "2"} <= set(keys)]
-    return found or [key for keys in runs[:1] for _, key in sorted(keys.items())]
+        match = usual.CHOICE_COLUMN.fullmatch(name)
+        if match and not name.isdigit() and key not in inputs:
+            prefix, label = match.groups()
+            by_prefix.setdefault(prefix, {})[label] = key
+    for by_label in by_prefix.values():
+        if by_label.keys() >= {"a", "b"} or by_label.keys() >= {"1", "2"}:
+            return [by_label[label] for label in sorted(by_label)]
+    return []
 
 
 def _answer(columns: Columns, taken: set[str]) -> list[str]:
-    sure, loose = (
-        [n for n in columns.present(names) if n not in taken] for names in (usual.ANSWERS, usual.LOOSE_ANSWERS)
-    )
-    if not sure and len(loose) > 1:
+    if sure := [name for name in columns.present(usual.ANSWERS) if name not in taken]:
+        return sure
+    loose = [name for name in columns.present(usual.LOOSE_ANSWERS) if name not in taken]
+    if len(loose) > 1:
         raise _unclear(columns, "answer", f"the answer could be in any of: {', '.join(loose)}")
-    return sure or loose
+    return loose
 
 
 def _unclear(columns: Columns, role: str, cause: str) -> ContamError:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from contam.benchmarks.arrow_files import arrow_table
 from contam.benchmarks.spec import Spec
-from contam.benchmarks.table import Table
+from contam.benchmarks.table import RecordTable
 from contam.errors import ContamError, needs_extra
 
 
-def hub_tables(spec: Spec) -> Iterator[tuple[str, Table]]:
+def hub_tables(spec: Spec) -> Iterator[tuple[str, RecordTable]]:
     """Yield each configuration's name and records. Its `path` is the name under which to save it."""
     with needs_extra("hub"):
         import datasets

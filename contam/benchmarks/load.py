@@ -4,7 +4,8 @@ import gc
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
@@ -14,10 +15,11 @@ import msgspec
 
 from contam.benchmarks.build import build_items
 from contam.benchmarks.fields import Roles
-from contam.benchmarks.files import SPLIT, bare, list_folder, read_file
+from contam.benchmarks.files import list_folder, read_file
 from contam.benchmarks.item import Benchmark, Item
+from contam.benchmarks.naming import benchmark_name, possible_names, subset_names
 from contam.benchmarks.spec import Spec, read_spec
-from contam.benchmarks.table import Table
+from contam.benchmarks.table import RecordTable
 from contam.benchmarks.tagging import task_of
 from contam.errors import ContamError
 from contam.progress import log
@@ -27,10 +29,10 @@ _CONTENT = attrgetter("id", "input", "choices", "answers", "context", "subset", 
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class BenchmarkFile:
     """One of a benchmark's files, and the items that came from it."""
 
-    table: Table
+    table: RecordTable
     items: list[Item]
     roles: Roles | None  # None if it is empty
 
@@ -43,7 +45,8 @@ def load_benchmark(
     choices_field: str | None = None,
 ) -> Benchmark:
     """Load a file, a folder of files, a TOML spec, a built-in name, or `NAME=PATH` for a spec on a local copy."""
-    return read_benchmark(find_spec(source, input_field, answer_field, choices_field))[0]
+    benchmark, _ = read_benchmark(find_spec(source, input_field, answer_field, choices_field))
+    return benchmark
 
 
 def load_benchmarks(
@@ -63,22 +66,31 @@ def load_benchmarks(
         benchmark = load_benchmark(
             source, input_field=input_field, answer_field=answer_field, choices_field=choices_field
         )
-        location = benchmark.origin["location"]
-        if any((b.origin["location"], b.fingerprint) == (location, benchmark.fingerprint) for b in loaded.values()):
+        if any(_is_same(benchmark, other) for other in loaded.values()):
             continue
-        free = (
-            name for name in _names(benchmark) if name not in loaded and (taken or {}).get(name, location) == location
-        )
-        name = next(free)
+        name = _free_name(benchmark, loaded, taken or {})
         if name != benchmark.name:
             log.warning("Another benchmark is named %s, so %s is named %s.", benchmark.name, source, name)
         loaded[name] = replace(benchmark, name=name, origin={**benchmark.origin, "name": name})
     return list(loaded.values())
 
 
+def _is_same(one: Benchmark, other: Benchmark) -> bool:
+    return one.origin["location"] == other.origin["location"] and one.fingerprint == other.fingerprint
+
+
+def _free_name(benchmark: Benchmark, loaded: Container[str], taken: Mapping[str, str]) -> str:
+    def is_free(name: str) -> bool:
+        taken_by_another = name in taken and taken[name] != benchmark.origin["location"]
+        return name not in loaded and not taken_by_another
+
+    return next(filter(is_free, possible_names(benchmark)))
+
+
 def reload_benchmark(origin: Mapping[str, Any]) -> Benchmark:
     """Load again what `Benchmark.origin` describes. Compare fingerprints to see whether it has changed."""
-    return read_benchmark(spec_of(origin))[0]
+    benchmark, _ = read_benchmark(spec_of(origin))
+    return benchmark
 
 
 def check_unchanged(benchmark: Benchmark, fingerprint: str) -> None:
@@ -93,55 +105,95 @@ def spec_of(origin: Mapping[str, Any]) -> Spec:
 
 def find_spec(source: str | Path, input_field: str | None, answer_field: str | None, choices_field: str | None) -> Spec:
     """Return the spec that `source` stands for, with the fields that were named."""
-    text = str(source)
-    name, _, copy = (text, "", "") if Path(text).exists() else text.partition("=")
-    if name.lower().endswith(".toml") and Path(name).is_file():
-        spec = read_spec(Path(name))
-    elif text and Path(text).exists():
-        spec = Spec(name=_file_name(_absolute(text)), path=str(_absolute(text)))
-    elif built_in := {_letters(key): path for key, path in shipped("benchmarks").items()}.get(_letters(name)):
-        spec = read_spec(built_in)
-    else:
-        from difflib import get_close_matches
-
-        hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name.lower(), shipped("benchmarks"), 1))
-        raise ContamError(f"{name}: no such file, folder or built-in benchmark.{hint} contam benchmarks lists them.")
-    if not (copy or spec.path or spec.hub):
+    name = str(source)
+    local_copy = ""
+    if not Path(name).exists():
+        name, _, local_copy = name.partition("=")
+    spec = _spec_named(name, may_be_data=name == str(source))
+    if not (local_copy or spec.path or spec.hub):
         raise ContamError(f"{name}: the spec has neither `path` nor `hub`. Give it a local copy: {name}=PATH.")
-    changes = {"input": input_field, "answer": answer_field, "choices": choices_field}
-    changes["path"] = str(_absolute(copy)) if copy else None
+    changes = {
+        "input": input_field,
+        "answer": answer_field,
+        "choices": choices_field,
+        "path": str(_absolute(local_copy)) if local_copy else None,
+    }
     return msgspec.structs.replace(spec, **{key: value for key, value in changes.items() if value is not None})
 
 
-def read_benchmark(spec: Spec) -> tuple[Benchmark, list[Part]]:
+def _spec_named(name: str, may_be_data: bool) -> Spec:
+    """Return the spec in a TOML file, one for a file or folder of data, or a built-in one."""
+    if name.lower().endswith(".toml") and Path(name).is_file():
+        return read_spec(Path(name))
+    if may_be_data and name and Path(name).exists():
+        path = _absolute(name)
+        return Spec(name=benchmark_name(path), path=str(path))
+    built_in = {_letters(key): path for key, path in shipped("benchmarks").items()}
+    if _letters(name) in built_in:
+        return read_spec(built_in[_letters(name)])
+
+    from difflib import get_close_matches
+
+    near = get_close_matches(name.lower(), shipped("benchmarks"), n=1)
+    hint = f" Did you mean {near[0]}?" if near else ""
+    raise ContamError(f"{name}: no such file, folder or built-in benchmark.{hint} contam benchmarks lists them.")
+
+
+def read_benchmark(spec: Spec) -> tuple[Benchmark, list[BenchmarkFile]]:
     """Load a benchmark, and keep its files' tables."""
-    location = str(Path(spec.path).resolve()) if spec.path else spec.hub
-    parts: list[Part] = []
-    items: list[Item] = []
-    # Collections would take most of the time, and nothing here makes a cycle.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        for subset, table in _tables(spec):
-            own, roles = build_items(table, spec, len(items), subset) if table.records else ([], None)
-            parts.append(Part(table, own, roles))
-            items += own
-        digest = hashlib.sha256(msgspec.msgpack.encode(list(map(_CONTENT, items)))).hexdigest()[:16]
-    finally:
-        if collecting:
-            gc.enable()
+    with _garbage_collection_paused():
+        files = _read_files(spec)
+        items = tuple(item for file in files for item in file.items)
+        fingerprint = _fingerprint(items)
     if not items:
         raise ContamError(f"{spec.path or spec.hub}: the benchmark is empty: it has no items. Check the file.")
-    for part in parts:
-        if not part.items:
-            log.warning("%s has no items.", part.table.path)
+    for file in files:
+        if not file.items:
+            log.warning("%s has no items.", file.table.path)
     if len({item.id for item in items}) < len(items):
-        _refuse_repeated_id(parts)
-    task = spec.label_task or task_of(tag for item in items if item.tags for tag in item.tags)
-    return Benchmark(spec.name, tuple(items), digest, {"location": location, **msgspec.to_builtins(spec)}, task), parts
+        _refuse_repeated_id(files)
+    location = str(Path(spec.path).resolve()) if spec.path else spec.hub
+    benchmark = Benchmark(
+        name=spec.name,
+        items=items,
+        fingerprint=fingerprint,
+        origin={"location": location, **msgspec.to_builtins(spec)},
+        label_task=spec.label_task or task_of(tag for item in items for tag in item.tags),
+    )
+    return benchmark, files
 
 
-def _tables(spec: Spec) -> Iterable[tuple[str, Table]]:
+@contextmanager
+def _garbage_collection_paused() -> Iterator[None]:
+    """Collections would take most of the time of loading, which makes no cycle."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _read_files(spec: Spec) -> list[BenchmarkFile]:
+    files = []
+    first_row = 0
+    for subset, table in _tables(spec):
+        if table.records:
+            items, roles = build_items(table, spec, first_row, subset)
+            files.append(BenchmarkFile(table, items, roles))
+            first_row += len(items)
+        else:
+            files.append(BenchmarkFile(table, items=[], roles=None))
+    return files
+
+
+def _fingerprint(items: Iterable[Item]) -> str:
+    contents = msgspec.msgpack.encode([_CONTENT(item) for item in items])
+    return hashlib.sha256(contents).hexdigest()[:16]
+
+
+def _tables(spec: Spec) -> Iterable[tuple[str, RecordTable]]:
     """Return each file's subset and records."""
     path = Path(spec.path)
     if not spec.path:
@@ -151,31 +203,20 @@ def _tables(spec: Spec) -> Iterable[tuple[str, Table]]:
     if not path.exists():
         raise ContamError(f"{path}: no such file or folder. Check the path of {spec.name}.")
     paths = list_folder(path, spec) if path.is_dir() else [path]
-    return zip(_subsets(paths), (read_file(file, spec) for file in paths), strict=True)
+    return zip(subset_names(paths), (read_file(file, spec) for file in paths), strict=True)
 
 
-def _subsets(paths: list[Path]) -> list[str]:
-    """Name files by what tells them apart: test/anatomy_test.csv becomes `anatomy`."""
-    root = os.path.commonpath([path.parent for path in paths])
-    names = [path.relative_to(root).with_name(_stem(path)).as_posix() for path in paths]
-    endings = {found[0] if (found := re.search(rf"[-_./]{SPLIT}$", name, re.IGNORECASE)) else "" for name in names}
-    if len(set(names)) == 1:
-        return [""] * len(names)
-    return [name.removesuffix(min(endings)) for name in names] if len(endings) == 1 else names
-
-
-def _refuse_repeated_id(parts: list[Part]) -> None:
-    seen: dict[str, tuple[Table, int]] = {}
-    for part in parts:
-        for position, item in enumerate(part.items):
-            if item.id in seen:
-                first = Table.place(*seen[item.id])
-                raise part.table.error(
+def _refuse_repeated_id(files: list[BenchmarkFile]) -> None:
+    places: dict[str, str] = {}
+    for file in files:
+        for position, item in enumerate(file.items):
+            if item.id in places:
+                raise file.table.error(
                     position,
-                    f"the id {item.id!r} is repeated: {first} has it too. "
+                    f"the id {item.id!r} is repeated: {places[item.id]} has it too. "
                     'Make the ids differ, or number the items by row with id = "" in a spec.',
                 )
-            seen[item.id] = part.table, position
+            places[item.id] = file.table.place(position)
 
 
 def _letters(name: str) -> str:
@@ -185,23 +226,3 @@ def _letters(name: str) -> str:
 def _absolute(path: str) -> Path:
     # Not resolved, because a link keeps its own name and suffix.
     return Path(os.path.normpath(Path(path).expanduser().absolute()))
-
-
-def _stem(path: Path) -> str:
-    return re.sub(r"-\d{5}-of-\d{5}(-[0-9a-f]+)?$", "", bare(path).stem)
-
-
-def _file_name(path: Path) -> str:
-    stem = path.name if path.is_dir() else _stem(path)
-    return f"{path.parent.name}-{stem}".lstrip("-") if re.fullmatch(SPLIT, stem, re.IGNORECASE) else stem
-
-
-def _names(benchmark: Benchmark) -> Iterator[str]:
-    """Yield ever longer names."""
-    name = benchmark.name
-    yield name
-    for folder in Path(benchmark.origin.get("path", "")).parents[:-1][:3]:
-        if not name.startswith(f"{folder.name}-"):
-            name = f"{folder.name}-{name}"
-            yield name
-    yield from (f"{benchmark.name}-{number}" for number in range(2, 1 << 30))

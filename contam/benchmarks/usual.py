@@ -6,8 +6,25 @@ from functools import lru_cache
 from contam.benchmarks.spec import Fields, Spec
 
 INPUTS = (
-    *("question", "problem", "input", "prompt", "query", "instruction", "goal", "ctx", "sentence", "text", "stem"),
-    *("q", "inputs", "question_text", "problem_statement", "claim", "turns", "messages", "conversations"),
+    "question",
+    "problem",
+    "input",
+    "prompt",
+    "query",
+    "instruction",
+    "goal",
+    "ctx",
+    "sentence",
+    "text",
+    "stem",
+    "q",
+    "inputs",
+    "question_text",
+    "problem_statement",
+    "claim",
+    "turns",
+    "messages",
+    "conversations",
 )
 # Fields that make one input together.
 PAIRS = (
@@ -21,13 +38,40 @@ CHOICES = ("choices", "options", "endings", "candidates", "answer_choices", "mc1
 CHOICE_COLUMN = re.compile(r"(|choice|option|sol|ending|answer|ans|op)_?([a-j]|\d)")
 # Every one of these is an accepted answer.
 ANSWERS = (
-    *("answer", "answers", "answer_key", "answerkey", "answer_index", "answer_idx", "best_answer", "correct_answer"),
-    *("final_answer", "solution", "canonical_solution", "gold_answer", "ground_truth", "implicature"),
+    "answer",
+    "answers",
+    "answer_key",
+    "answerkey",
+    "answer_index",
+    "answer_idx",
+    "best_answer",
+    "correct_answer",
+    "final_answer",
+    "solution",
+    "canonical_solution",
+    "gold_answer",
+    "ground_truth",
+    "implicature",
 )
 # These are the answer only where none of those above is present.
 LOOSE_ANSWERS = (
-    *("label", "target", "targets", "gold", "gold_label", "correct", "correct_answers", "correct_option", "output"),
-    *("response", "completion", "reference", "code", "a", "ideal", "messages.assistant", "conversations.gpt"),
+    "label",
+    "target",
+    "targets",
+    "gold",
+    "gold_label",
+    "correct",
+    "correct_answers",
+    "correct_option",
+    "output",
+    "response",
+    "completion",
+    "reference",
+    "code",
+    "a",
+    "ideal",
+    "messages.assistant",
+    "conversations.gpt",
 )
 CONTEXTS = ("context", "passage", "article", "paragraph", "story", "support")
 IDS = ("id", "task_id", "question_id", "qid", "query_id", "unique_id", "uid", "sent_id")
@@ -54,6 +98,11 @@ def header_names(spec: Spec) -> set[str]:
 
 
 def _heads(fields: Fields) -> set[str]:
+    """Return every top-level name that `fields` may mean. A dot, a comma or a bar may be part of a name."""
     names = [fields] if isinstance(fields, str) else fields or []
-    parts = [part for name in names for part in (name, *re.split("[|,]", name))]
-    return {plain(head) for part in parts for head in (part, part.split(".")[0]) if head and not head.isdigit()}
+    heads = set()
+    for name in names:
+        for part in (name, *re.split("[|,]", name)):
+            heads.add(part)
+            heads.add(part.split(".")[0])
+    return {plain(head) for head in heads if head and not head.isdigit()}
