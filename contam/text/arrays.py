@@ -7,3 +7,4 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
 Integers = NDArray[np.int64]
+Positions = NDArray[np.uint32]  # of bytes or characters

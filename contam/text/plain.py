@@ -1,7 +1,7 @@
 """The tokeniser in plain Python: the reference for the compiled one, and quicker to start for a short query."""
 
 import re
-from functools import cache, reduce
+from functools import cache
 
 from contam.text import rules
 
@@ -15,11 +15,14 @@ _ESCAPE = re.compile(
 _ENTITY = re.compile(rf"&(?:amp;)*+(?:#([0-9]{{1,7}});|#[xX]({_HEX}{{1,6}});|({'|'.join(rules.ENTITIES)});)?")
 _BARE = r"""[^\x00-\x20"'<>\x7f-\U0010ffff]++"""
 _LAYOUT_VALUE = "|".join(f"{quote}[^{quote}<\n]*+{quote}" for quote in "\"'")
-_SHORT_VALUE = "|".join(
-    rf"{quote}{word}(?: {word}){{0,{rules.VALUE_SPACES}}}+{quote}"
-    for quote in "\"'"
-    for word in [rf"[^{quote}<\n \x80-\U0010ffff]*+"]
-)
+
+
+def _short_value(quote: str) -> str:
+    word = rf"[^{quote}<\n \x80-\U0010ffff]*+"
+    return rf"{quote}{word}(?: {word}){{0,{rules.VALUE_SPACES}}}+{quote}"
+
+
+_SHORT_VALUE = "|".join(map(_short_value, "\"'"))
 # Compiled on first use, since that takes longer than a query.
 _TAG = (
     rf"(?ai)</?(?:{'|'.join(rules.TAGS)})"
@@ -46,19 +49,34 @@ def unwrapped(text: str) -> str:
 
 def _escape(found: re.Match[str]) -> str:
     if found["high"]:
-        return chr(0x10000 + (int(found["high"], 16) - 0xD800 << 10) + int(found["low"], 16) - 0xDC00)
+        high = int(found["high"], 16) - 0xD800
+        low = int(found["low"], 16) - 0xDC00
+        return chr(0x10000 + (high << 10) + low)
     if found["bytes"]:
-        lead, *rest = bytes.fromhex(re.sub(r"[\\x]", "", found["bytes"]))
-        return _character(reduce(lambda point, byte: point << 6 | byte & 0x3F, rest, lead & 0x3F >> len(rest)))
+        return _from_utf8(bytes.fromhex(re.sub(r"[\\x]", "", found["bytes"])))
     if found["hex"]:
         return _character(int(found["hex"][1:], 16))
-    return rules.ESCAPES[found["letter"]] if found["letter"] else "" if found["word"] is None else "\\"
+    if found["letter"]:
+        return rules.ESCAPES[found["letter"]]
+    # Before a word, as in \sqrt, a backslash separates. Before anything else it only quotes.
+    return "" if found["word"] is None else "\\"
+
+
+def _from_utf8(encoded: bytes) -> str:
+    """Decode one character as the compiled reader does, which accepts more than `bytes.decode`."""
+    lead, *rest = encoded
+    point = lead & (0x3F >> len(rest))
+    for byte in rest:
+        point = (point << 6) | (byte & 0x3F)
+    return _character(point)
 
 
 def _entity(found: re.Match[str]) -> str:
     decimal, hexadecimal, name = found.groups()
-    if decimal or hexadecimal:
-        return _character(int(decimal) if decimal else int(hexadecimal, 16))
+    if decimal:
+        return _character(int(decimal))
+    if hexadecimal:
+        return _character(int(hexadecimal, 16))
     return chr(rules.ENTITIES[name]) if name else "&"
 
 
@@ -75,7 +93,8 @@ def _folded(text: str) -> str:
     if text.isascii():  # spares most queries the table
         return re.sub("[^a-z0-9]", " ", text.lower())
     table = _table()
-    return "".join(
-        table[point] if point < len(table) else "" if point >> 16 == rules.INVISIBLE_PLANE else " "
-        for point in map(ord, text)
-    )
+    return "".join(table[point] if point < len(table) else _beyond_table(point) for point in map(ord, text))
+
+
+def _beyond_table(point: int) -> str:
+    return "" if point >> 16 == rules.INVISIBLE_PLANE else " "

@@ -8,11 +8,12 @@ from numba import types
 from numba.extending import intrinsic
 
 WIDTH = 64  # bytes handled at once
-_BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_BYTE = ir.IntType(8)
+_WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_BYTE, WIDTH)
 
 
-def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
+def _operation(emit: Callable[..., Any], arrays: int) -> Any:
     """Make a function of (array, index) or (source, index, target, index) from code that is given their addresses."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -23,12 +24,12 @@ def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
         return emit(builder, *addresses)
 
     def reads(_: Any, array: Any, index: Any) -> Any:
-        return result(array, types.int64), generate
+        return types.uint64(array, types.int64), generate
 
     def writes(_: Any, source: Any, index: Any, target: Any, position: Any) -> Any:
-        return result(source, types.int64, target, types.int64), generate
+        return types.uint64(source, types.int64, target, types.int64), generate
 
-    return intrinsic(reads if arity == 1 else writes)
+    return intrinsic(reads if arrays == 1 else writes)
 
 
 def _load(builder: Any, address: Any, kind: Any = _VECTOR) -> Any:
@@ -39,7 +40,7 @@ def _store(builder: Any, value: Any, address: Any) -> None:
     builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
 
 
-def _all(byte: int) -> Any:
+def _repeated(byte: int) -> Any:
     return ir.Constant(_VECTOR, [ir.Constant(_BYTE, byte)] * WIDTH)
 
 
@@ -47,20 +48,25 @@ def _within(builder: Any, vector: Any, ranges: str) -> Any:
     """Say of each byte whether it is in one of `ranges`, which are pairs of first and last characters."""
     inside = None
     for first, last in zip(map(ord, ranges[::2]), map(ord, ranges[1::2]), strict=True):
-        test = builder.icmp_unsigned("<=", builder.sub(vector, _all(first)), _all(last - first))
+        test = builder.icmp_unsigned("<=", builder.sub(vector, _repeated(first)), _repeated(last - first))
         inside = test if inside is None else builder.or_(inside, test)
     return inside
 
 
 def byte_mask(ranges: str) -> Any:
     """Make `f(array, index)`, whose bit k says whether byte index + k is in `ranges`, such as `"azAZ__"`."""
-    return _operation(types.uint64, lambda b, at: b.bitcast(_within(b, _load(b, at), ranges), _WORD), 1)
+
+    def emit(builder: Any, address: Any) -> Any:
+        return builder.bitcast(_within(builder, _load(builder, address), ranges), _WORD)
+
+    return _operation(emit, arrays=1)
 
 
 def _fold_ascii(builder: Any, source: Any, target: Any) -> Any:
     vector = _load(builder, source)
     kept = _within(builder, vector, "09AZaz")
-    _store(builder, builder.select(kept, builder.or_(vector, _all(0x20)), _all(0x20)), target)
+    lower_case = builder.or_(vector, _repeated(0x20))  # Digits have that bit already.
+    _store(builder, builder.select(kept, lower_case, _repeated(ord(" "))), target)
     return _WORD(0)
 
 
@@ -70,20 +76,20 @@ def _copy16(builder: Any, source: Any, target: Any) -> Any:
 
 
 def _prefetch(builder: Any, address: Any) -> Any:
-    number, pointer = ir.IntType(32), _BYTE.as_pointer()
+    number = ir.IntType(32)
+    pointer = _BYTE.as_pointer()
     kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
     hint = [number(0), number(3), number(1)]  # for reading, into every cache, as data
-    builder.call(
-        builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind), [builder.bitcast(address, pointer), *hint]
-    )
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    builder.call(function, [builder.bitcast(address, pointer), *hint])
     return _WORD(0)
 
 
 # fold_ascii(source, i, target, o) writes WIDTH bytes: letters in lower case, digits, and a space for any other.
-fold_ascii = _operation(types.uint64, _fold_ascii, 2)
-copy16 = _operation(types.uint64, _copy16, 2)
-prefetch = _operation(types.uint64, _prefetch, 1)
-load64 = _operation(types.uint64, lambda builder, address: _load(builder, address, _WORD), 1)
+fold_ascii = _operation(_fold_ascii, arrays=2)
+copy16 = _operation(_copy16, arrays=2)
+prefetch = _operation(_prefetch, arrays=1)
+load64 = _operation(lambda builder, address: _load(builder, address, _WORD), arrays=1)
 
 
 def _trailing_zeros(_: Any, word: Any) -> Any:

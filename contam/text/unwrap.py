@@ -4,16 +4,19 @@ Each reader takes a position and returns a character and the position after it; 
 the end of the text. Each reads through the one before it.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from contam.text import rules
 from contam.text.arrays import Bytes, Integers
 from contam.text.jit import inlined, leaf, signed
 
-SPACE, _BACKSLASH, _UNKNOWN = 0x20, 0x5C, 0xFFFD
+SPACE = 0x20
+_BACKSLASH = 0x5C
+_UNKNOWN = 0xFFFD
+_LAST_POINT = 0x10FFFF
 _NAME_LENGTH = 10  # as many letters as fit an integer
+_LETTER_BITS = 6
+_PUNCTUATION_CODE = 63  # for "-" and ":" in a name
 _LINK = np.array([*b"(http"])
 
 _ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -22,24 +25,35 @@ _ENDS_VALUE = np.array([chr(point) in "\"'<>" for point in range(128)])
 _ESCAPES = np.array([ord(rules.ESCAPES.get(chr(point), "\0")) for point in range(128)])
 
 
-def _numbered(names: Iterable[str]) -> list[int]:
-    return [sum((_ALPHABET.index(letter) + 1) << 6 * k for k, letter in enumerate(name)) for name in names]
+def _number(name: str) -> int:
+    """Pack a name into an integer, which compiled code compares in one step."""
+    return sum((_ALPHABET.index(letter) + 1) << (_LETTER_BITS * place) for place, letter in enumerate(name))
 
 
-_ENTITY_NAMES, _ENTITY_POINTS = np.array(
-    sorted(zip(_numbered(rules.ENTITIES), rules.ENTITIES.values(), strict=True))
-).T.copy()
-_TAGS, _LAYOUT = np.sort(_numbered(rules.TAGS)), np.sort(_numbered(rules.LAYOUT_ATTRIBUTES))
-(_AMP,) = _numbered(["amp"])
+_ENTITIES = sorted((_number(name), point) for name, point in rules.ENTITIES.items())
+_ENTITY_NAMES = np.array([name for name, _ in _ENTITIES])
+_ENTITY_POINTS = np.array([point for _, point in _ENTITIES])
+_TAGS = np.sort([_number(name) for name in rules.TAGS])
+_LAYOUT = np.sort([_number(name) for name in rules.LAYOUT_ATTRIBUTES])
+_AMP = _number("amp")
 
 
 @inlined
 def _find(names: Integers, name: int) -> int:
+    """Return a name's place among sorted names, or -1."""
     low, high = 0, len(names)
     while high - low > 1:
         middle = (low + high) >> 1
-        low, high = (middle, high) if names[middle] <= name else (low, middle)
+        if names[middle] <= name:
+            low = middle
+        else:
+            high = middle
     return low if names[low] == name else -1
+
+
+@inlined
+def _character(point: int) -> int:
+    return point if point <= _LAST_POINT else _UNKNOWN
 
 
 @inlined
@@ -50,19 +64,24 @@ def _digit(point: int, any_case: bool) -> int:
 
 
 @inlined
+def _with_byte(point: int, continuation: int) -> int:
+    return (point << 6) | (continuation & 0x3F)
+
+
+@inlined
 def read_utf8(data: Bytes, i: int, end: int) -> tuple[int, int]:
     if i >= end:
         return -1, end
     lead = signed(data[i])
     if lead < 0x80:
         return lead, i + 1
-    point = lead << 6 | signed(data[i + 1]) & 0x3F
+    point = _with_byte(lead, signed(data[i + 1]))
     if lead < 0xE0:
         return point & 0x7FF, i + 2
-    point = point << 6 | signed(data[i + 2]) & 0x3F
+    point = _with_byte(point, signed(data[i + 2]))
     if lead < 0xF0:
         return point & 0xFFFF, i + 3
-    return (point << 6 | signed(data[i + 3]) & 0x3F) & 0x1FFFFF, i + 4
+    return _with_byte(point, signed(data[i + 3])) & 0x1FFFFF, i + 4
 
 
 @leaf
@@ -86,15 +105,33 @@ def _past_backslashes(data: Bytes, i: int, end: int) -> int:
 @leaf
 def _escaped_utf8(data: Bytes, start: int, end: int, lead: int) -> tuple[int, int]:
     """Finish a character that is spelt byte by byte. If it is not one, its first byte stands for itself."""
-    more = 1 if lead < 0xE0 else 2 if lead < 0xF0 else 3
-    point, i = lead & 0x3F >> more, start
-    for _ in range(more):
-        x = _past_backslashes(data, i, end)
-        byte = _hexadecimal(data, x + 1, end, signed(2)) if i < x < end and data[x] == ord("x") else -1
+    continuations = 1 + (lead >= 0xE0) + (lead >= 0xF0)
+    point = lead & (0x3F >> continuations)
+    i = start
+    for _ in range(continuations):
+        byte, i = _hex_escape(data, i, end, signed(ord("x")), signed(2))
         if not 0x80 <= byte < 0xC0:
             return lead, start
-        point, i = point << 6 | byte & 0x3F, x + 3
-    return (point if point <= 0x10FFFF else _UNKNOWN), i
+        point = _with_byte(point, byte)
+    return _character(point), i
+
+
+@leaf
+def _hex_escape(data: Bytes, start: int, end: int, letter: int, digits: int) -> tuple[int, int]:
+    """Read backslashes, `letter` and hexadecimal digits. Return their value, or -1, and the position after them."""
+    i = _past_backslashes(data, start, end)
+    if i == start or i >= end or data[i] != letter:
+        return -1, start
+    return _hexadecimal(data, i + 1, end, digits), i + 1 + digits
+
+
+@inlined
+def _digits_after(letter: int) -> int:
+    if letter == ord("x"):
+        return 2
+    if letter == ord("u"):
+        return 4
+    return 8 if letter == ord("U") else 0
 
 
 @leaf
@@ -105,33 +142,38 @@ def _read_escape(data: Bytes, start: int, end: int) -> tuple[int, int]:
         return point, after
     if _ESCAPES[point]:
         return _ESCAPES[point], after
-    digits = 4 if point == ord("u") else 8 if point == ord("U") else 2 if point == ord("x") else 0
+    digits = _digits_after(point)
     value = _hexadecimal(data, after, end, digits) if digits else -1
     if value < 0:
         return _BACKSLASH, i
     after += digits
-    if digits == 2 and 0xC2 <= value <= 0xF4:
+    if digits == 2 and 0xC2 <= value <= 0xF4:  # the first byte of a character in UTF-8
         return _escaped_utf8(data, after, end, value)
-    if digits == 4 and 0xD800 <= value < 0xDC00:
-        i = _past_backslashes(data, after, end)
-        low = _hexadecimal(data, i + 1, end, digits)
-        if after < i < end and data[i] == ord("u") and 0xDC00 <= low < 0xE000:
-            return 0x10000 + (value - 0xD800 << 10) + low - 0xDC00, i + 5
-    return (value if value <= 0x10FFFF else _UNKNOWN), after
+    if digits == 4 and 0xD800 <= value < 0xDC00:  # the first of a surrogate pair
+        low, after_pair = _hex_escape(data, after, end, point, digits)
+        if 0xDC00 <= low < 0xE000:
+            return 0x10000 + ((value - 0xD800) << 10) + (low - 0xDC00), after_pair
+    return _character(value), after
 
 
 @leaf
 def _numeric_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
+    """Read what follows "&#". The character is -1 if that is no number and semicolon."""
     point, i = _read_escape(data, i, end)
-    base, most = 10, 7
-    if point | 0x20 == ord("x"):
-        base, most = 16, 6
+    is_hexadecimal = point == ord("x") or point == ord("X")
+    if is_hexadecimal:
         point, i = _read_escape(data, i, end)
-    value = digits = 0
-    while digits < most and 0 <= _digit(point, True) < base:
-        value, digits = value * base + _digit(point, True), digits + 1
+    base = 16 if is_hexadecimal else 10
+    most_digits = 6 if is_hexadecimal else 7
+    value = 0
+    digits = 0
+    while digits < most_digits and 0 <= _digit(point, True) < base:
+        value = value * base + _digit(point, True)
+        digits += 1
         point, i = _read_escape(data, i, end)
-    return (-1 if point != ord(";") or not digits else value if value <= 0x10FFFF else _UNKNOWN), i
+    if point != ord(";") or digits == 0:
+        return -1, i
+    return _character(value), i
 
 
 @leaf
@@ -146,7 +188,8 @@ def _read_wrapped(data: Bytes, i: int, end: int) -> tuple[int, int]:
             return (point, i) if point >= 0 else (ord("&"), start)
         name = length = 0
         while length < _NAME_LENGTH and _digit(point, False) >= 0:
-            name, length = name | _digit(point, False) + 1 << 6 * length, length + 1
+            name |= (_digit(point, False) + 1) << (_LETTER_BITS * length)
+            length += 1
             point, i = _read_escape(data, i, end)
         known = _find(_ENTITY_NAMES, name) if point == ord(";") else -1
         if known < 0:
@@ -170,7 +213,11 @@ def _tag_name(data: Bytes, point: int, i: int, end: int) -> tuple[int, int, int]
     name = length = 0
     while _digit(point, True) >= 0 or point == ord("-") or point == ord(":"):
         digit = _digit(point, True)
-        name = name | (digit + 1 if digit >= 0 else 63) << 6 * length if length < _NAME_LENGTH else -1
+        code = digit + 1 if digit >= 0 else _PUNCTUATION_CODE
+        if length < _NAME_LENGTH:
+            name |= code << (_LETTER_BITS * length)
+        else:
+            name = -1  # too long to be a known one
         length += 1
         point, i = read_entity(data, i, end)
     return name, point, i
@@ -181,7 +228,8 @@ def _past_value(data: Bytes, i: int, end: int, layout: bool) -> int:
     """Return the position after an attribute's value, or -1 if it is not markup."""
     quote, after = read_entity(data, i, end)
     if quote != ord('"') and quote != ord("'"):
-        start, point = i, quote
+        start = i
+        point = quote
         while SPACE < point < 0x7F and not _ENDS_VALUE[point]:
             i = after
             point, after = read_entity(data, i, end)
@@ -189,7 +237,8 @@ def _past_value(data: Bytes, i: int, end: int, layout: bool) -> int:
     spaces = 0
     while True:
         point, after = read_entity(data, after, end)
-        spaces += point == SPACE
+        if point == SPACE:
+            spaces += 1
         if point == quote:
             return after
         if point < 0 or point == ord("\n") or point == ord("<"):
@@ -216,8 +265,10 @@ def _past_link(data: Bytes, start: int, end: int) -> int:
 @leaf
 def read_tag(data: Bytes, i: int, end: int) -> tuple[int, int]:
     point, start = read_entity(data, i, end)
+    if point == ord("]"):
+        return point, _past_link(data, start, end)
     if point != ord("<"):
-        return point, (_past_link(data, start, end) if point == ord("]") else start)
+        return point, start
     point, i = read_entity(data, start, end)
     if point == ord("/"):
         point, i = read_entity(data, i, end)
