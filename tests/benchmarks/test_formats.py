@@ -1,4 +1,5 @@
 import bz2
+import csv
 import gzip
 import json
 import lzma
@@ -202,3 +203,11 @@ def test_a_fence_around_a_table_is_no_item_and_a_spec_may_end_its_lines_in_any_w
     write("quiz.csv", "```csv\nquestion,answer\nWho keeps the bees?,Marta\n```\n")
     (item,) = load_benchmark(write("quiz.toml", b'path = "quiz.csv"\rinput = "question"\r')).items
     assert (item.input, item.answers) == ("Who keeps the bees?", ("Marta",))
+
+
+def test_a_huge_cell_is_read_and_the_limit_of_the_csv_module_stays(tmp_path):
+    limit = csv.field_size_limit()
+    question = "why " * limit
+    (tmp_path / "quiz.csv").write_text(f"question,answer\n{question},because\n")
+    assert load_benchmark(tmp_path / "quiz.csv").items[0].input == question
+    assert csv.field_size_limit() == limit
