@@ -9,8 +9,8 @@ from contam.benchmarks.item import Item
 from contam.corpus.batch import pack
 from contam.finders.overlap import cues
 from contam.finders.overlap.align import Weights, locate
-from contam.finders.overlap.choices import BETWEEN, Found, find_choices, keys_for, listed, singled_out
-from contam.finders.overlap.page import Page, Span, places
+from contam.finders.overlap.choices import BETWEEN, ChoicePlaces, find_choices, keys_for, listed, singled_out
+from contam.finders.overlap.page import HitPage, Span, places
 from contam.finders.overlap.patterns import SHORT
 from contam.text.arrays import Hashes
 from contam.text.tokens import WORD, tokenise
@@ -39,12 +39,13 @@ class Beside:
     confirmed: bool  # the text of its answer or of most of its choices is there, not just a letter
 
 
-class Answers:
+class ItemAnswers:
     """One item's answers and choices, tokenised."""
 
     def __init__(self, item: Item) -> None:
         spellings = dict.fromkeys(form for answer in item.answers for form in _spellings(answer))
-        tokens = tokenise(*pack(typed := [*item.choices, *spellings]))
+        typed = [*item.choices, *spellings]
+        tokens = tokenise(*pack(typed))
         weights = tokens.weights()
         texts = [
             _Text(
@@ -64,7 +65,7 @@ class Answers:
         longest = max((len(text.words) for text in self._answers), default=0)
         self.reach = 3 * longest + self._listed + _AFTER + _WORKING  # tokens on either side that may be looked at
 
-    def beside(self, page: Page, start: int, end: int) -> Beside:
+    def beside(self, page: HitPage, start: int, end: int) -> Beside:
         """Look around the input, which takes tokens `start` up to `end`."""
         if not self._choices:
             answer = self._alone(page, start, end, self._answers, []) if self._answers else None
@@ -78,7 +79,8 @@ class Answers:
             return Beside(None, False)  # a choice that restates the input, with the next choice after it
         after = find_choices(page, self._choices, end, end + self._listed + _AFTER)
         before = find_choices(page, self._choices, start - self._listed - _BEFORE, start)
-        following, chosen = listed(after), self._stands_first(after, end)
+        following = listed(after)
+        chosen = self._stands_first(after, end)
         is_wrong = chosen is not None and not self._is_right(page, chosen, after[chosen])
         # The right choice on a line of its own is the answer, whatever list the text has further on.
         right = None if chosen is None or chosen in following or is_wrong else after[chosen]
@@ -94,11 +96,11 @@ class Answers:
         return Beside(answer, answer is not None and page.words(*answer) not in [[key] for key in keys])
 
     @staticmethod
-    def _stands_first(found: Found, end: int) -> int | None:
+    def _stands_first(found: ChoicePlaces, end: int) -> int | None:
         first = min(found, key=found.__getitem__, default=None)
         return first if first is not None and found[first][0] - end <= cues.CLOSE else None
 
-    def _is_right(self, page: Page, number: int, place: Span) -> bool:
+    def _is_right(self, page: HitPage, number: int, place: Span) -> bool:
         """Say whether a place holds the right choice. Choices such as -1 and 1 differ only in their characters."""
         alike = [other for other, words in enumerate(self._choices) if words == self._choices[number]]
         if len(alike) > 1:
@@ -109,10 +111,10 @@ class Answers:
             number = max(there, key=lambda other: len(self._item.choices[other]), default=-1)
         return number in self._right
 
-    def _keys(self, page: Page, found: Found) -> list[bytes]:
+    def _keys(self, page: HitPage, found: ChoicePlaces) -> list[bytes]:
         return keys_for(page, self._right[0], found, len(self._choices)) if self._right else []
 
-    def _alone(self, page: Page, start: int, end: int, texts: Sequence[_Text], keys: Sequence[bytes]) -> Span | None:
+    def _alone(self, page: HitPage, start: int, end: int, texts: Sequence[_Text], keys: Sequence[bytes]) -> Span | None:
         """Find an answer where there is no list of choices."""
         phrases = [text for text in texts if text.weight >= 2 * WORD]
         for text in phrases:
@@ -131,7 +133,7 @@ class Answers:
         return self._before(page, start, end, texts, keys)
 
     def _marked(
-        self, page: Page, first: int, texts: Sequence[_Text], keys: Sequence[bytes], ignored: bytes = b""
+        self, page: HitPage, first: int, texts: Sequence[_Text], keys: Sequence[bytes], ignored: bytes = b""
     ) -> Span | None:
         """Find an answer that follows a marker, before the next question."""
         for words in _forms(texts, keys):
@@ -142,7 +144,9 @@ class Answers:
                     return at, at + len(words)
         return None
 
-    def _before(self, page: Page, start: int, end: int, texts: Sequence[_Text], keys: Sequence[bytes]) -> Span | None:
+    def _before(
+        self, page: HitPage, start: int, end: int, texts: Sequence[_Text], keys: Sequence[bytes]
+    ) -> Span | None:
         """Find an answer just before token `start`: after a marker, or in a cell of its own."""
         for words in _forms(texts, keys):
             for at in page.find(words, start - _BEFORE - len(words), start):
@@ -161,15 +165,16 @@ class Answers:
                     return at, last
         return None
 
-    def _has_sign(self, page: Page, at: int, words: list[bytes]) -> bool:
+    def _has_sign(self, page: HitPage, at: int, words: list[bytes]) -> bool:
         """Tell -18 from 18, which have the same token."""
         signs = {text.negative for text in self._answers if text.words == words}
         return not signs or not words[0].isdigit() or page.gap(at).endswith(_MINUS) in signs
 
-    def _completes(self, page: Page, at: int, words: list[bytes]) -> bool:
+    def _completes(self, page: HitPage, at: int, words: list[bytes]) -> bool:
         """Rule out "Answer: a dog" for A, "Answer: 3.5" for 3, and a wrong choice that begins like the right one."""
         end = at + len(words)
-        gap, following = page.gap(end), page.words(end, end + 1)
+        gap = page.gap(end)
+        following = page.words(end, end + 1)
         if not self._has_sign(page, at, words):
             return False
         if words == [b"a"] and gap[:1] in " :" and not page.breaks(end):
@@ -177,13 +182,14 @@ class Answers:
         if words[-1].isdigit() and following and following[0].isdigit() and re.fullmatch(r"[.,/]| ?[-+*x×] ?", gap):
             return not following[0].strip(b"0") and gap == "."
         if words in self._choices and not self._is_right(page, self._choices.index(words), (at, end)):
-            return len(words) == len(words[0]) == 1 and page.words(at - 1, at) != [b"is"]  # a key, then
+            return len(words) == 1 and len(words[0]) == 1 and page.words(at - 1, at) != [b"is"]  # a key, then
         return not any(len(other) > len(words) and page.words(at, at + len(other)) == other for other in self._choices)
 
-    def _keyed(self, page: Page, start: int, end: int, found: Found) -> Span | None:
+    def _keyed(self, page: HitPage, start: int, end: int, found: ChoicePlaces) -> Span | None:
         """Find what singles out the right one of a list of choices."""
         first, last = min(found.values())[0], max(found.values())[1]
-        keys, after = self._keys(page, found), max(last, end)
+        keys = self._keys(page, found)
+        after = max(last, end)
         ignored = b"label" if b"label" in page.words(first, last) else b""  # in JSON, each choice may have one
         if marked := self._marked(page, after, self._answers, keys, ignored):
             return marked
@@ -193,7 +199,8 @@ class Answers:
             return None
         # A key may also come first, or between the question and the list. "Answers: A) ..." is none.
         label = b"".join(page.words(first - 1, first))
-        listing = first - (label in (b"a", b"1") and not page.gap(first).endswith(('"', "'", "\n")))
+        has_label = label in (b"a", b"1") and not page.gap(first).endswith(('"', "'", "\n"))
+        listing = first - 1 if has_label else first
         for edge in {min(listing, start), listing}:
             if marked := self._before(page, edge, after, self._answers, keys):
                 return marked
@@ -211,7 +218,7 @@ def _spellings(answer: str) -> Iterator[str]:
         yield from (f"{int(answer.replace(',', '')):{grouping}}" for grouping in ("", ","))
 
 
-def _copy(page: Page, text: _Text, low: int, high: int, latest: int) -> Span | None:
+def _copy(page: HitPage, text: _Text, low: int, high: int, latest: int) -> Span | None:
     """Find an answer of several words that starts by `latest`: a short one whole, a longer one nearly."""
     if text.weight <= SHORT:
         at = next(page.find(text.words, low, min(high, latest + len(text.words))), None)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from contam.finders.overlap.cues import CLOSE, is_ticked
-from contam.finders.overlap.page import Page, Span, places
+from contam.finders.overlap.page import HitPage, Span, places
 
 BETWEEN = 6  # tokens of labels or field names between two choices of a list
-Found = dict[int, Span]  # by the choice's number
+ChoicePlaces = dict[int, Span]  # by the choice's number
 
 
-def find_choices(page: Page, choices: Sequence[list[bytes]], low: int, high: int) -> Found:
+def find_choices(page: HitPage, choices: Sequence[list[bytes]], low: int, high: int) -> ChoicePlaces:
     """Return where choices stand, no two in one place."""
     low = max(low, page.low)
     words = page.words(low, high)
@@ -24,34 +24,44 @@ def find_choices(page: Page, choices: Sequence[list[bytes]], low: int, high: int
     return {number: (low + first, low + last) for number, (first, last) in found.items()}
 
 
-def _in_order(words: list[bytes], choices: Sequence[list[bytes]]) -> Found:
+def _in_order(words: list[bytes], choices: Sequence[list[bytes]]) -> ChoicePlaces:
     """Find all the choices in the item's own order, each after its number if it has one: a choice may look like one."""
     for numbered in True, False:
         sought = [[str(n).encode(), *choice] if numbered else choice for n, choice in enumerate(choices, 1)]
         for at in places(words, sought[0]):
-            found = {}
-            for number, choice in enumerate(sought):
-                skipped = next(places(words[at : at + BETWEEN + len(choice)], choice), None)
-                if skipped is None:
-                    break
-                found[number] = at + skipped + numbered, (at := at + skipped + len(choice))
-            else:
-                # A key may spell out the first choice just before the list.
-                first = (
-                    max(places(words[: found[1][0]], choices[0])) if len(found) > 1 and not numbered else found[0][0]
-                )
-                return found | {0: (first, first + len(choices[0]))}
+            found = _list_from(words, sought, at)
+            if not found:
+                continue
+            if numbered:
+                return {number: (first + 1, last) for number, (first, last) in found.items()}
+            if len(found) > 1:  # A key may spell out the first choice just before the list.
+                first = max(places(words[: found[1][0]], choices[0]))
+                found[0] = first, first + len(choices[0])
+            return found
     return {}
 
 
-def listed(found: Found) -> Found:
+def _list_from(words: list[bytes], choices: Sequence[list[bytes]], at: int) -> ChoicePlaces:
+    """Find every choice from `at` on, each close after the one before, or else none."""
+    found = {}
+    for number, choice in enumerate(choices):
+        skipped = next(places(words[at : at + BETWEEN + len(choice)], choice), None)
+        if skipped is None:
+            return {}
+        first = at + skipped
+        at = first + len(choice)
+        found[number] = first, at
+    return found
+
+
+def listed(found: ChoicePlaces) -> ChoicePlaces:
     """Keep the choices that stand next to another."""
     order = sorted(found, key=found.__getitem__)
     pairs = [pair for pair in pairwise(order) if found[pair[1]][0] - found[pair[0]][1] <= BETWEEN]
     return {number: found[number] for pair in pairs for number in pair}
 
 
-def keys_for(page: Page, right: int, found: Found, choices: int) -> list[bytes]:
+def keys_for(page: HitPage, right: int, found: ChoicePlaces, choices: int) -> list[bytes]:
     """Return what a key would call the right choice: its label, and then any other name for it."""
     if labels := labels_of(page, found):
         return [labels[right]] if right in labels else []  # the document's own: it may have shuffled the choices
@@ -60,7 +70,7 @@ def keys_for(page: Page, right: int, found: Found, choices: int) -> list[bytes]:
     return [bytes([ord("a") + right % 26]), *([str(right).encode()] if found else [])]
 
 
-def labels_of(page: Page, found: Found) -> dict[int, bytes]:
+def labels_of(page: HitPage, found: ChoicePlaces) -> dict[int, bytes]:
     """Return the letter or digit that the text gives each choice, before it or in a field after it, if it does."""
     before = {n: page.words(first - 1, first) for n, (first, _) in found.items() if not page.breaks(first)}
     after = {
@@ -69,12 +79,13 @@ def labels_of(page: Page, found: Found) -> dict[int, bytes]:
     is_apart = all(one[1] < next_one[0] for one, next_one in pairwise(sorted(found.values())))
     for words in before, after:
         labels = {number: word[0] for number, word in words.items() if word and len(word[0]) == 1}
-        if is_apart and len(set(labels.values())) == len(found) > 1:
+        each_has_its_own = len(set(labels.values())) == len(found)
+        if is_apart and each_has_its_own and len(found) > 1:
             return labels
     return {}
 
 
-def singled_out(page: Page, found: Found) -> int | None:
+def singled_out(page: HitPage, found: ChoicePlaces) -> int | None:
     """Return the one choice of a list that is ticked, or said again on its own just before or after the list."""
     first, last = min(found.values())[0], max(found.values())[1]
 

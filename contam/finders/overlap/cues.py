@@ -2,7 +2,7 @@
 
 import re
 
-from contam.finders.overlap.page import Page
+from contam.finders.overlap.page import HitPage
 from contam.text.plain import tokens
 
 CLOSE = 12  # tokens within which even a weak marker counts
@@ -26,7 +26,7 @@ _ENUMERATES = re.compile(r"[.):][ \t]+$|[.,]$")  # "3. Next", "B) Next", and the
 _TICK = re.compile(r"[✓✔✅☑*]|\[[xX]\]|<(?:b|strong|mark|u)>|\W(?i:correct)\b")
 
 
-def marker_of(page: Page, at: int, first: int, close: int, ignored: bytes = b"") -> int | None:
+def marker_of(page: HitPage, at: int, first: int, close: int, ignored: bytes = b"") -> int | None:
     """Return the marker, from token `first` on, that points at token `at`. Past `close`, only a strong one counts."""
     if "####" in page.gap(at):
         return at
@@ -40,7 +40,7 @@ def marker_of(page: Page, at: int, first: int, close: int, ignored: bytes = b"")
     return None
 
 
-def has_marker(page: Page, first: int, ignored: bytes = b"") -> bool:
+def has_marker(page: HitPage, first: int, ignored: bytes = b"") -> bool:
     """Say whether an answer, right or wrong, is announced just after token `first`."""
     marked = (at for at, word in enumerate(page.words(first, first + CLOSE), first) if word in _MARKERS)
     return any(
@@ -48,19 +48,19 @@ def has_marker(page: Page, first: int, ignored: bytes = b"") -> bool:
     )
 
 
-def same_question(page: Page, first: int, last: int) -> bool:
+def same_question(page: HitPage, first: int, last: int) -> bool:
     """Say whether no other question or record begins among tokens `first` up to `last`."""
     return first >= last or not _NEXT_QUESTION.search(page.text, *page.span(first, last))
 
 
-def ends_a_question(page: Page, marker: int) -> bool:
+def ends_a_question(page: HitPage, marker: int) -> bool:
     """Say whether a marker follows a question of its own, as a quiz's key does and a record's first field does not."""
     start = page.span(marker, marker + 1)[0]
     asked = (sign.search(page.text, max(0, start - back), start) for sign, back in _ASKS)
     return not page.gap(marker).endswith(('"', "'")) and any(asked)
 
 
-def stands_alone(page: Page, at: int, words: list[bytes], inline: bool) -> bool:
+def stands_alone(page: HitPage, at: int, words: list[bytes], inline: bool) -> bool:
     """Say whether a word next to the input is an answer, and not a list's numbering or the start of a sentence."""
     end = at + len(words)
     gap = page.gap(end)
@@ -71,17 +71,15 @@ def stands_alone(page: Page, at: int, words: list[bytes], inline: bool) -> bool:
     return inline or gap != " " or len(b"".join(words)) > 3
 
 
-def is_ticked(page: Page, first: int, last: int) -> bool:
+def is_ticked(page: HitPage, first: int, last: int) -> bool:
     """Say whether a choice has a tick, a star or bold type right beside it, on its line."""
     start, end = page.span(first, last)
-    before, after = (
-        page.text[max(0, start - 12) : start].rpartition("\n")[2],
-        page.text[end : end + 12].partition("\n")[0],
-    )
+    before = page.text[max(0, start - 12) : start].rpartition("\n")[2]
+    after = page.text[end : end + 12].partition("\n")[0]
     return bool(_TICK.search(before) or _TICK.search(after))
 
 
-def lettered(page: Page, low: int, high: int) -> int | None:
+def lettered(page: HitPage, low: int, high: int) -> int | None:
     """Return the last label of a list labelled A, B and so on."""
     labels: list[int] = []
     for at, word in enumerate(page.words(low, high), low):

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from contam.finders.overlap.page import Page
+from contam.finders.overlap.page import HitPage
 from contam.text.plain import unwrapped
 
 _SPELLINGS = str.maketrans("×·÷−–", "**/--")
-_OPERATOR, _SYMBOLS = re.compile(r"[-+*/^]"), "-+*/^=()[]{}"
+_OPERATOR = re.compile(r"[-+*/^]")
+_SYMBOLS = "-+*/^=()[]{}"
 _SUM = re.compile(r"\d[ )]* [-+*/^×·÷−] [ (]*\d")
 _SETS_APART = re.compile(r"""[.?!:;。？！："“”\n\t|<]""")
 
@@ -23,7 +24,7 @@ class Whole(NamedTuple):
     is_short: bool
 
 
-def is_another_sum(text: str, spans: Sequence[list[int]], runs: Sequence[list[int]], page: Page) -> bool:
+def is_another_sum(text: str, spans: Sequence[list[int]], runs: Sequence[list[int]], page: HitPage) -> bool:
     """Say whether a copy has another operator between two numbers than the input `text`, whose tokens have `spans`."""
     gaps = ((i + k, j + k) for i, j, n in runs for k in range(1, n)) if _SUM.search(text) else ()
     for own, token in gaps:
@@ -34,7 +35,7 @@ def is_another_sum(text: str, spans: Sequence[list[int]], runs: Sequence[list[in
     return False
 
 
-def outdone(copies: Sequence[Whole], page: Page) -> Iterator[int]:
+def outdone(copies: Sequence[Whole], page: HitPage) -> Iterator[int]:
     """Yield the short ones among a benchmark's copies where the text is that of another item.
 
     The other has the same tokens and just the symbols that stand there, or it runs on past them in mid-sentence.

@@ -9,9 +9,9 @@ from contam import verdicts
 from contam.benchmarks.item import Item
 from contam.corpus.batch import Batch
 from contam.finders.finder import MOST_PHRASES, Lookup
-from contam.finders.overlap.answers import Answers
+from contam.finders.overlap.answers import ItemAnswers
 from contam.finders.overlap.lookalikes import Whole, is_another_sum, outdone
-from contam.finders.overlap.page import Page, Span
+from contam.finders.overlap.page import HitPage, Span
 from contam.finders.overlap.patterns import LEAST, SHORT, Patterns, make_patterns
 from contam.finders.overlap.seeds import Alignment, SeedTable
 from contam.finders.overlap.stock import is_stock
@@ -44,7 +44,7 @@ class Copy:
 
 @dataclass(frozen=True, slots=True)
 class _Sought:
-    answers: Answers
+    answers: ItemAnswers
     spans: list[list[int]]
     own: list[bool]  # for each token of the input, whether it is not template
     stock: bool
@@ -65,16 +65,19 @@ class Matcher:
         """Yield each document that holds copies: its place in the batch, its text and the copies."""
         tokens = tokenise(batch.data, batch.offsets)
         for document, alignments in self.seeds.align(tokens, most).items():
-            inputs, passages, edges = [], [], list[int]()
+            inputs = []
+            passages = []
+            edges: list[int] = []
             for one in alignments:
                 reach = 0
                 if (item := self._item(one)) is None:
                     passages.append(one)
                 else:
-                    inputs.append((one, item, sought := self._sought(one.benchmark, item)))
+                    sought = self._sought(one.benchmark, item)
+                    inputs.append((one, item, sought))
                     reach = sought.answers.reach
                 edges += one.runs[0][1] - reach, _end(one.runs) + reach
-            page = Page(tokens, document, min(edges), max(edges))
+            page = HitPage(tokens, document, min(edges), max(edges))
             found = [copy for one in passages for copy in self._contexts(one, page)]
             with_context = {(copy.benchmark, copy.item) for copy in found}
             for one, item, sought in inputs:
@@ -89,24 +92,30 @@ class Matcher:
         """Return the item whose input was aligned, or None for a context."""
         patterns = self.patterns[alignment.benchmark]
         extra = alignment.pattern - len(patterns.items)
-        return alignment.pattern if extra < 0 else patterns.joined[extra] if extra < len(patterns.joined) else None
+        if extra < 0:
+            return alignment.pattern
+        return patterns.joined[extra] if extra < len(patterns.joined) else None
 
     def _sought(self, benchmark: int, number: int) -> _Sought:
         if (sought := self._remembered.get((benchmark, number))) is None:
             patterns = self.patterns[benchmark]
-            item, (first, last) = patterns.items[number], patterns.bounds[number : number + 2]
-            own, total = (patterns.weights[first:last] > 0).tolist(), patterns.totals[number]
+            item = patterns.items[number]
+            first, last = patterns.bounds[number : number + 2]
+            own = (patterns.weights[first:last] > 0).tolist()
+            total = patterns.totals[number]
             words = [word for word, counts in zip(patterns.words(first, last), own, strict=True) if counts]
             # Only what something could confirm is set aside: else it could never be found.
             can_confirm = bool(item.choices or item.answers or item.context)
             stock = can_confirm and total <= SHORT and is_stock(words, total / WORD, bool(item.choices))
             if len(self._remembered) >= _REMEMBERED:
                 self._remembered.clear()
-            sought = _Sought(Answers(item), patterns.spans(number).tolist(), own, stock, patterns.exact.item(number))
+            sought = _Sought(
+                ItemAnswers(item), patterns.spans(number).tolist(), own, stock, patterns.exact.item(number)
+            )
             self._remembered[benchmark, number] = sought
         return sought
 
-    def _without_lookalikes(self, copies: list[Copy], page: Page) -> list[Copy]:
+    def _without_lookalikes(self, copies: list[Copy], page: HitPage) -> list[Copy]:
         """Count a short input as no leak where the text is that of another item of its benchmark."""
         wholes: dict[int, list[Copy]] = {}
         for copy in copies:
@@ -122,18 +131,25 @@ class Matcher:
                     dropped.add(id(copy))
         return [copy for copy in copies if id(copy) not in dropped]
 
-    def _contexts(self, alignment: Alignment, page: Page) -> Iterator[Copy]:
-        patterns, runs = self.patterns[alignment.benchmark], alignment.runs
+    def _contexts(self, alignment: Alignment, page: HitPage) -> Iterator[Copy]:
+        patterns = self.patterns[alignment.benchmark]
+        runs = alignment.runs
         coverage = alignment.weight / patterns.totals.item(alignment.pattern)
         spans = list(page.span(runs[0][1], _end(runs)))
         for item in patterns.contexts[alignment.pattern - len(patterns.needs)]:
             yield Copy(alignment.benchmark, item, coverage, sum(run[2] for run in runs), [], spans, is_context=True)
 
-    def _judged(self, alignment: Alignment, item: int, sought: _Sought, page: Page, has_context: bool) -> Copy | None:
-        total, length = self.patterns[alignment.benchmark].totals.item(item), len(sought.own)
-        runs, weight, is_tiny = alignment.runs, alignment.weight, alignment.pattern != item
+    def _judged(
+        self, alignment: Alignment, item: int, sought: _Sought, page: HitPage, has_context: bool
+    ) -> Copy | None:
+        total = self.patterns[alignment.benchmark].totals.item(item)
+        length = len(sought.own)
+        runs = alignment.runs
+        weight = alignment.weight
+        is_tiny = alignment.pattern != item
         if is_tiny:  # what follows it only showed where to look
-            runs, weight = [[i, j, min(n, length - i)] for i, j, n in runs if i < length], total
+            runs = [[i, j, min(n, length - i)] for i, j, n in runs if i < length]
+            weight = total
             if sum(run[2] for run in runs) < length:
                 return None
         aligned = sum(run[2] for run in runs)
@@ -155,14 +171,14 @@ class Matcher:
         if not eligible and not in_full and weight < verdicts.PARTIAL_WORDS * WORD:
             return None
         return Copy(
-            alignment.benchmark,
-            item,
-            weight / total,
-            sum(sum(sought.own[i : i + n]) for i, _, n in runs) if has_template else aligned,
-            [edge for i, _, n in runs for edge in (sought.spans[i][0], sought.spans[i + n - 1][1])],
-            [edge for _, j, n in runs for edge in page.span(j, j + n)],
-            eligible,
-            beside.answer and page.span(*beside.answer),
+            benchmark=alignment.benchmark,
+            item=item,
+            coverage=weight / total,
+            aligned_tokens=sum(sum(sought.own[i : i + n]) for i, _, n in runs) if has_template else aligned,
+            item_spans=[edge for i, _, n in runs for edge in (sought.spans[i][0], sought.spans[i + n - 1][1])],
+            document_spans=[edge for _, j, n in runs for edge in page.span(j, j + n)],
+            eligible=eligible,
+            answer=beside.answer and page.span(*beside.answer),
             runs=runs,
         )
 
@@ -192,7 +208,7 @@ def _end(runs: Sequence[list[int]]) -> int:
     return runs[-1][1] + runs[-1][2]
 
 
-def _unbroken(runs: list[list[int]], own: list[bool], page: Page) -> bool:
+def _unbroken(runs: list[list[int]], own: list[bool], page: HitPage) -> bool:
     """Say whether nothing but markup or a line's prefix was put between an input's own words."""
     return all(
         not all(own[i + n - 1 : next_i + 1]) or any(_WRAPPING.search(page.gap(at)) for at in (j + n, next_j))

@@ -11,12 +11,13 @@ Span = tuple[int, int]  # a start and an end
 _CELL_BREAK = re.compile(r"""[\n\t|<"\]}]|',""")
 
 
-class Page:
+class HitPage:
     """Tokens `low` up to `high` of one text, by their positions among the batch's tokens."""
 
     def __init__(self, tokens: Tokens, document: int, low: int, high: int) -> None:
         self.tokens = tokens
-        self.low, self.high = max(low, tokens.bounds.item(document)), min(high, tokens.bounds.item(document + 1))
+        self.low = max(low, tokens.bounds.item(document))
+        self.high = min(high, tokens.bounds.item(document + 1))
         self.text = tokens.data[tokens.offsets.item(document) : tokens.offsets.item(document + 1)].decode()
         self._spans = tokens.spans(document, self.low, self.high)
 
@@ -40,11 +41,10 @@ class Page:
         if token <= self.low:
             return "\n"
         start = self._spans.item(min(token, self.high) - 1 - self.low, 1)
-        gap = (
-            self.text[start : self._spans.item(token - self.low, 0)]
-            if token < self.high
-            else self.text[start : start + 8] + "\n"
-        )
+        if token < self.high:
+            gap = self.text[start : self._spans.item(token - self.low, 0)]
+        else:
+            gap = self.text[start : start + 8] + "\n"
         return unwrapped(gap) if "\\" in gap or "&" in gap else gap
 
     def breaks(self, token: int) -> bool:

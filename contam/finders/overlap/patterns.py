@@ -14,7 +14,8 @@ from contam.finders.overlap.templates import discount, gram_starts, sums
 from contam.text.arrays import Flags, Hashes, Integers
 from contam.text.tokens import WORD, Tokens, tokenise
 
-LEAST, SHORT = verdicts.LEAST_WORDS * WORD, verdicts.SHORT_WORDS * WORD
+LEAST = verdicts.LEAST_WORDS * WORD
+SHORT = verdicts.SHORT_WORDS * WORD
 _NEVER = 1 << 40
 _CONTEXT_STEP = 4  # a passage must be nearly whole, so one gram in four is seed enough
 _BEFORE_ANSWER = ("", "a", "answer", "the answer is", "solution", "label", "target", "output")
@@ -77,9 +78,12 @@ def make_patterns(items: Sequence[Item]) -> Patterns:
     inputs = tokenise(*pack([item.input for item in items]))
     full = inputs.weights()
     own, seeded, exact = discount(inputs.hashes, full, inputs.bounds)
-    sizes, lengths = sums(full, inputs.bounds), np.diff(inputs.bounds)
-    if (nothing := (sums(own, inputs.bounds) == 0) & (sizes > 0)).any():  # all template: it is sought whole
-        own, exact = np.where(np.repeat(nothing, lengths), full, own), exact | nothing
+    sizes = sums(full, inputs.bounds)
+    lengths = np.diff(inputs.bounds)
+    all_template = (sums(own, inputs.bounds) == 0) & (sizes > 0)
+    if all_template.any():  # Such an input is sought whole.
+        own = np.where(np.repeat(all_template, lengths), full, own)
+        exact = exact | all_template
     seeded &= np.repeat(sizes >= LEAST, lengths)
 
     tiny = np.flatnonzero((sizes < LEAST) & (sizes > 0)).tolist()
@@ -89,30 +93,58 @@ def make_patterns(items: Sequence[Item]) -> Patterns:
         if item.context:
             contexts.setdefault(item.context, []).append(number)
     extras = tokenise(*pack([*(text for _, text in joined), *contexts]))
-    extra_lengths = np.diff(extras.bounds)
-    place = np.arange(len(extras.hashes)) - np.repeat(extras.bounds[:-1], extra_lengths)
-    is_context = np.arange(len(extras.hashes)) >= extras.bounds[len(joined)]
-    extra_seeded = gram_starts(extras.bounds) & np.where(is_context, place % _CONTEXT_STEP == 0, place < 2 * GRAM)
+    extra_seeded = _seeded_extras(extras, first_context=len(joined))
 
     weights = np.concatenate([own, extras.weights()])
     bounds = np.concatenate([inputs.bounds, extras.bounds[1:] + len(own)])
-    totals, discounted = sums(weights, bounds), sums((weights == 0).view(np.uint8), bounds)
-    split, shares = len(items) + len(joined), totals[: len(items)]
-    needs = np.ceil(totals * verdicts.INPUT_COVERAGE - 1e-9).astype(np.int64)
-    needs[len(items) : split] = LEAST
-    needs[: len(items)] = np.select(
-        [exact | (shares < LEAST), (shares <= SHORT) & (discounted[: len(items)] > 0)],
-        [shares, shares // 2],
-        np.minimum(
-            shares, np.maximum(np.ceil(shares * verdicts.PARTIAL_COVERAGE - 1e-9), verdicts.PARTIAL_WORDS * WORD)
-        ),
+    totals = sums(weights, bounds)
+    discounted = sums((weights == 0).view(np.uint8), bounds)
+    needs = np.concatenate(
+        [
+            _input_needs(totals[: len(items)], discounted[: len(items)], exact),
+            np.full(len(joined), LEAST),
+            _share(totals[len(items) + len(joined) :], verdicts.INPUT_COVERAGE),
+        ]
     )
     needs[np.concatenate([sizes, totals[len(items) :]]) < LEAST] = _NEVER
     return Patterns(
-        *(items, inputs, extras, [item for item, _ in joined], list(contexts.values())),
-        *(np.concatenate([inputs.hashes, extras.hashes]), weights, bounds, np.concatenate([seeded, extra_seeded])),
-        *(totals, needs, discounted, exact),
+        items=items,
+        inputs=inputs,
+        extras=extras,
+        joined=[item for item, _ in joined],
+        contexts=list(contexts.values()),
+        hashes=np.concatenate([inputs.hashes, extras.hashes]),
+        weights=weights,
+        bounds=bounds,
+        seeded=np.concatenate([seeded, extra_seeded]),
+        totals=totals,
+        needs=needs,
+        discounted=discounted,
+        exact=exact,
     )
+
+
+def _seeded_extras(extras: Tokens, first_context: int) -> Flags:
+    """Mark the grams that seed: the first few of a tiny input's pattern, and some throughout a context."""
+    tokens = np.arange(len(extras.hashes))
+    place_in_text = tokens - np.repeat(extras.bounds[:-1], np.diff(extras.bounds))
+    is_context = tokens >= extras.bounds[first_context]
+    chosen: Flags = np.where(is_context, place_in_text % _CONTEXT_STEP == 0, place_in_text < 2 * GRAM)
+    return gram_starts(extras.bounds) & chosen
+
+
+def _input_needs(totals: Integers, discounted: Integers, exact: Flags) -> Integers:
+    """Return, for each input, the least aligned weight that is worth a look."""
+    partial = np.maximum(_share(totals, verdicts.PARTIAL_COVERAGE), verdicts.PARTIAL_WORDS * WORD)
+    needs = np.minimum(totals, partial)
+    short_with_template = (totals <= SHORT) & (discounted > 0)
+    needs = np.where(short_with_template, totals // 2, needs)
+    return np.where(exact | (totals < LEAST), totals, needs)
+
+
+def _share(totals: Integers, coverage: float) -> Integers:
+    """Return a share of each total, rounded up, but not for an error of floating point."""
+    return np.ceil(totals * coverage - 1e-9).astype(np.int64)
 
 
 def _continued(item: Item) -> Iterator[str]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from contam.errors import ContamError
+from contam.finders.overlap import align
 from contam.finders.overlap.align import GRAM, POSITION_BITS, align_hits, doubts, probe, seed_filter, seeds_at
 from contam.finders.overlap.patterns import Patterns
 from contam.finders.overlap.templates import inner_template
+from contam.text.arrays import Integers
 from contam.text.tokens import Tokens
 
 _BLOOM_SEEDS = 3  # to each 64-bit word
@@ -29,24 +31,29 @@ class SeedTable:
             return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
         self._benchmarks = benchmarks
-        self._hashes, self._weights = joined("hashes"), joined("weights")
-        if len(self._hashes) >> POSITION_BITS:
+        self._hashes = joined("hashes")
+        self._weights = joined("weights")
+        if len(self._hashes) >= 1 << POSITION_BITS:
             raise ContamError(f"One scan holds up to {1 << POSITION_BITS:,} tokens of items. Scan fewer at a time.")
         lengths = np.concatenate([np.diff(patterns.bounds) for patterns in benchmarks])
-        self._limits = np.zeros((len(lengths) + 1, 5), np.int64)
-        self._limits[1:, 0] = np.cumsum(lengths)
-        inner = np.concatenate([inner_template(patterns.weights, patterns.bounds) for patterns in benchmarks])
-        doubt = doubts(self._hashes, self._limits[:, 0].copy())
-        self._limits[:-1, 1:] = np.stack([joined("needs"), joined("totals"), inner, doubt], 1)
+        starts = np.concatenate([[0], np.cumsum(lengths)])
+        templates = [inner_template(patterns.weights, patterns.bounds) for patterns in benchmarks]
+        self._limits = np.zeros((len(starts), align.LIMIT_COLUMNS), np.int64)
+        self._limits[:, align.START] = starts
+        self._limits[:-1, align.NEED] = joined("needs")
+        self._limits[:-1, align.TOTAL] = joined("totals")
+        self._limits[:-1, align.TEMPLATE] = np.concatenate(templates)
+        self._limits[:-1, align.DOUBT] = doubts(self._hashes, starts)
         self._owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        self._firsts = np.cumsum([0, *(len(patterns.needs) for patterns in benchmarks)])
+        self._first_patterns = np.cumsum([0, *(len(patterns.needs) for patterns in benchmarks)])
         self._seeds = seeds_at(self._hashes, joined("seeded"))
         self._seeds.sort()
         self._bloom = np.zeros(len(self._seeds) // _BLOOM_SEEDS + 1024, np.uint64)
         self._directory = np.empty(len(self._seeds) // 2 + 2, np.uint32)
         seed_filter(self._seeds, self._bloom, self._directory)
         self._scratch: tuple[np.ndarray, np.ndarray] | None = None
-        self._clock, self._room = 1, 1024
+        self._clock = 1
+        self._room = 1024  # for alignments in one batch
 
     def __len__(self) -> int:
         return len(self._seeds)
@@ -62,31 +69,40 @@ class SeedTable:
 
     def align(self, tokens: Tokens, copies: int) -> dict[int, list[Alignment]]:
         """Return the alignments in each text that has any, with at most `copies` alike of one pattern."""
+        found, runs = self._alignment_rows(tokens, copies)
+        if len(found) == 0:
+            return {}
+        # The kernel counts patterns and their tokens across all benchmarks.
+        patterns = found[:, align.PATTERN]
+        benchmarks = np.searchsorted(self._first_patterns, patterns, "right") - 1
+        runs = runs[: found[-1, align.FIRST_RUN] + found[-1, align.RUNS]]
+        runs[:, align.IN_PATTERN] -= np.repeat(self._limits[patterns, align.START], found[:, align.RUNS])
+        found[:, align.PATTERN] -= self._first_patterns[benchmarks]
+
+        all_runs = runs.tolist()
+        by_text: dict[int, list[Alignment]] = {}
+        for benchmark, row in zip(benchmarks.tolist(), found.tolist(), strict=True):
+            text, pattern, weight, first_run, run_count = row
+            own_runs = sorted(all_runs[first_run : first_run + run_count])
+            by_text.setdefault(text, []).append(Alignment(benchmark, pattern, weight, own_runs))
+        return by_text
+
+    def _alignment_rows(self, tokens: Tokens, copies: int) -> tuple[Integers, Integers]:
+        """Return the kernel's `found` and `runs`, giving it more room until they fit."""
         hits = np.empty(len(tokens.hashes), np.int64)
         hits = hits[: probe(tokens.hashes, self._bloom, hits)]
-        self._scratch = self._scratch or (
-            np.zeros(len(self._hashes), np.int64),
-            np.zeros((len(self._limits), 3), np.int64),
-        )
-        table, count = (self._hashes, self._weights, self._owners, self._limits, self._seeds, self._directory), -1
-        while count < 0:
-            found, runs = np.empty((self._room, 5), np.int64), np.empty((4 * self._room, 3), np.int64)
+        if self._scratch is None:
+            seen = np.zeros(len(self._hashes), np.int64)
+            state = np.zeros((len(self._limits), align.STATE_COLUMNS), np.int64)
+            self._scratch = seen, state
+        table = (self._hashes, self._weights, self._owners, self._limits, self._seeds, self._directory)
+        while True:
+            found = np.empty((self._room, align.FOUND_COLUMNS), np.int64)
+            runs = np.empty((4 * self._room, align.RUN_COLUMNS), np.int64)
             count = align_hits(
                 tokens.hashes, tokens.bounds, hits, table, self._scratch, self._clock, copies, found, runs
             )
             self._clock += len(tokens.hashes) + 1
-            self._room *= 4 if count < 0 else 1
-        by_text: dict[int, list[Alignment]] = {}
-        if count:
-            found = found[:count]
-            benchmarks = np.searchsorted(self._firsts, found[:, 1], "right") - 1
-            runs = runs[: found[-1, 3] + found[-1, 4]]
-            runs[:, 0] -= np.repeat(self._limits[found[:, 1], 0], found[:, 4])
-            found[:, 1] -= self._firsts[benchmarks]
-            listed = runs.tolist()
-            for benchmark, (text, pattern, weight, first, length) in zip(
-                benchmarks.tolist(), found.tolist(), strict=True
-            ):
-                alignment = Alignment(benchmark, pattern, weight, sorted(listed[first : first + length]))
-                by_text.setdefault(text, []).append(alignment)
-        return by_text
+            if count >= 0:
+                return found[:count], runs
+            self._room *= 4

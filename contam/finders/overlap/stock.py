@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-_FEW_WORDS, _ENOUGH_WORDS = 6, 9
+_FEW_WORDS = 6
+_ENOUGH_WORDS = 9
 _RARE_LETTERS = 11  # a word this long says as much as two
 
 # Function words, and the words in which quizzes frame their questions. In other languages, length decides.
@@ -24,5 +25,7 @@ _COMMON = frozenset(
 
 def is_stock(words: Sequence[bytes], length: float, has_choices: bool) -> bool:
     """Judge a short input of `length` words. With choices it says less, so more of them count as stock."""
-    particular = sum(1 + (len(word) >= _RARE_LETTERS) for word in words if word not in _COMMON)
-    return (length <= _FEW_WORDS or particular <= 2) if has_choices else particular == 0 and length < _ENOUGH_WORDS
+    particular = sum(2 if len(word) >= _RARE_LETTERS else 1 for word in words if word not in _COMMON)
+    if has_choices:
+        return length <= _FEW_WORDS or particular <= 2
+    return particular == 0 and length < _ENOUGH_WORDS

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from contam.finders.overlap.align import GRAM, POSITION_BITS, Weights, seeds_at
 from contam.text.arrays import Flags, Hashes, Integers
-from contam.text.jit import kernel, signed
+from contam.text.jit import kernel, leaf, signed
 from contam.text.tokens import WORD
 
 _FAR_MORE = 4
 _MANY_ITEMS = (3, 5)  # that share a gram: in a small benchmark, and in any other
 _LEAST_STRETCH = 8 * WORD  # a shorter stock phrase seeds nothing, but still counts towards coverage
-_SHIFT, _POSITION = np.uint64(POSITION_BITS), np.uint64((1 << POSITION_BITS) - 1)
+_SHIFT = np.uint64(POSITION_BITS)
+_POSITION = np.uint64((1 << POSITION_BITS) - 1)
 
 
 def gram_starts(bounds: Integers) -> Flags:
@@ -58,7 +59,9 @@ def discount(hashes: Hashes, weights: Weights, bounds: Integers) -> tuple[Weight
     seeds.sort()
     owners = np.repeat(np.arange(len(counts), dtype=np.int32), np.diff(bounds))
     many = int(np.clip(counts.sum() // 2, *_MANY_ITEMS))
-    own, chosen, common = weights.copy(), np.zeros(len(hashes), np.bool_), np.zeros_like(counts)
+    own = weights.copy()
+    chosen = np.zeros(len(hashes), np.bool_)
+    common = np.zeros_like(counts)
     _discount(_sharing(seeds, owners, counts), many, bounds, own, chosen, common)
     return own, chosen, common
 
@@ -72,11 +75,13 @@ def _sharing(seeds: Hashes, owners: NDArray[np.int32], counts: Flags) -> NDArray
         if end < len(seeds) and seeds[end] >> _SHIFT == seeds[first] >> _SHIFT:
             continue
         if end - first > 1:
-            inputs, previous = 0, -1
+            inputs = 0
+            previous = -1
             for number in range(first, end):
                 at = signed(seeds[number] & _POSITION)
                 inputs += owners[at] != previous and counts[owners[at]]
-                sharing[at], previous = 1 if owners[at] != previous else -1, owners[at]
+                sharing[at] = 1 if owners[at] != previous else -1
+                previous = owners[at]
             for number in range(first, end):
                 sharing[signed(seeds[number] & _POSITION)] *= inputs
         first = end
@@ -96,14 +101,23 @@ def _discount(
         if first >= last:
             continue
         # An item of shared wording alone can still be found. Its template is what far more items share.
-        chosen[rarest], common[item] = True, sharing[rarest] >= many
+        chosen[rarest] = True
+        common[item] = sharing[rarest] >= many
         least = _FAR_MORE * sharing[rarest] if common[item] else many
         for at in range(first, bounds[item + 1]):
             if at < last and abs(sharing[at]) >= least:
-                start, end = at if at >= end else start, at + GRAM
+                if at >= end:
+                    start = at
+                end = at + GRAM
             if at + 1 == end:
-                stretch = 0
-                for k in range(start, end):
-                    stretch += signed(weights[k])
-                for k in range(start, end if stretch >= _LEAST_STRETCH else start):
-                    weights[k] = 0
+                _clear_if_long(weights, start, end)
+
+
+@leaf
+def _clear_if_long(weights: Weights, start: int, end: int) -> None:
+    stretch = 0
+    for at in range(start, end):
+        stretch += signed(weights[at])
+    if stretch >= _LEAST_STRETCH:
+        for at in range(start, end):
+            weights[at] = 0

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from contam.benchmarks.item import Benchmark
 from contam.corpus.batch import Batch
@@ -11,6 +12,7 @@ from contam.finders.finder import Found
 from contam.finders.rules.kernels import fill_bloom, find_grams
 from contam.finders.rules.published import RULES, grams_of
 from contam.finders.rules.tables import RULE_HITS, TABLES
+from contam.text.arrays import Hashes
 
 # Of a benchmark's uses of one gram, only so many give rows: a shared instruction would give items × documents.
 _LISTED = 16
@@ -41,33 +43,44 @@ class RuleTable:
 
     def __init__(self, name: str, benchmarks: Sequence[Benchmark]) -> None:
         rule = RULES[name]
-        self._name, self._characters, self._words = name, rule.characters(), rule.words
+        self._name = name
+        self._characters = rule.characters()
+        self._words = rule.words
         self._benchmarks = pa.array([benchmark.name for benchmark in benchmarks for _ in benchmark.items], pa.string())
         self._ids = pa.array([item.id for benchmark in benchmarks for item in benchmark.items], pa.string())
-        hashes, places, endings, bounds = [], [], [], [np.zeros(1, np.int64)]
+        hashes = []
+        places = []  # of each listed gram, among all the grams of all items
+        endings = []
+        bounds = [np.zeros(1, np.int64)]
+        earlier_grams = 0
         for benchmark in benchmarks:
             grams = grams_of(rule, benchmark.items)
-            order = np.argsort(grams.hashes, kind="stable").astype(np.int32)
-            ordered, listed = grams.hashes[order], np.ones(len(order), np.bool_)
-            listed[_LISTED:] = ordered[_LISTED:] != ordered[:-_LISTED]
-            hashes.append(ordered[listed])
-            places.append(order[listed] + int(bounds[-1][-1]))
+            listed = _listed_uses(grams.hashes)
+            hashes.append(grams.hashes[listed])
+            places.append(listed + earlier_grams)
             endings.append(grams.endings)
-            bounds.append(grams.bounds[1:] + bounds[-1][-1])
-        known, ends = np.concatenate(hashes), np.concatenate(endings)
-        merged = np.argsort(known, kind="stable")
-        self._known, self._places, self._bounds = known[merged], np.concatenate(places)[merged], np.concatenate(bounds)
-        self._lengths = np.arange(rule.least if len(ends) else rule.length, rule.length + 1)
+            bounds.append(grams.bounds[1:] + earlier_grams)
+            earlier_grams += len(grams.hashes)
+        known = np.concatenate(hashes)
+        by_hash = np.argsort(known, kind="stable")
+        self._known = known[by_hash]
+        self._places = np.concatenate(places)[by_hash]
+        self._bounds = np.concatenate(bounds)
+
+        all_endings = np.concatenate(endings)
+        shortest = rule.least if len(all_endings) else rule.length
+        self._lengths = np.arange(shortest, rule.length + 1)
         self._bloom = np.zeros(len(known) // _BLOOM_GRAMS + _LEAST_BLOOM, np.uint64)
-        for values in known, ends:
-            fill_bloom(self._bloom, values)
+        fill_bloom(self._bloom, known)
+        fill_bloom(self._bloom, all_endings)
 
     def rows(self, batch: Batch) -> pa.Table:
         """Return a row for each item and document that share a gram. `grams` holds runs of the item's gram numbers."""
         entries, starts = find_grams(
             batch.array, batch.offsets, self._characters, self._words, self._lengths, self._bloom, self._known
         )
-        documents, places = np.repeat(np.arange(len(batch)), np.diff(starts)), self._places[entries]
+        documents = np.repeat(np.arange(len(batch)), np.diff(starts))
+        places = self._places[entries]
         places = places[np.lexsort((places, documents))]
         items = np.searchsorted(self._bounds, places, "right") - 1
         numbers = places - self._bounds[items]
@@ -75,7 +88,8 @@ class RuleTable:
         opens_run = opens_row | (np.diff(numbers, prepend=-1) != 1)
         runs = np.stack([numbers[opens_run], numbers[np.roll(opens_run, -1)] + 1], 1).ravel()
         offsets = np.append(2 * np.flatnonzero(opens_row[opens_run]), len(runs))
-        documents, items = documents[opens_row], items[opens_row]
+        documents = documents[opens_row]
+        items = items[opens_row]
         columns = {
             "benchmark": self._benchmarks.take(items),
             "item": self._ids.take(items),
@@ -86,3 +100,12 @@ class RuleTable:
             "grams": pa.ListArray.from_arrays(offsets.astype(np.int32), runs.astype(np.int32)),
         }
         return pa.table(columns, RULE_HITS)
+
+
+def _listed_uses(hashes: Hashes) -> NDArray[np.int32]:
+    """Return where the first `_LISTED` uses of each gram are, in the order of their hashes."""
+    order = np.argsort(hashes, kind="stable").astype(np.int32)
+    ordered = hashes[order]
+    is_listed = np.ones(len(order), np.bool_)
+    is_listed[_LISTED:] = ordered[_LISTED:] != ordered[:-_LISTED]
+    return order[is_listed]

@@ -12,10 +12,13 @@ from contam.text.jit import inlined, kernel, leaf, signed
 
 Characters = NDArray[np.int32]  # what each code point becomes; any beyond the table stays as it is
 
-DELETED, SPACE = -1, -2
+DELETED = -1
+SPACE = -2
 LONGEST = 64  # units in a window
-_BASE, _MIX = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
-_ZERO, _HALF = np.uint64(0), np.uint64(32)
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+_MIX = np.uint64(0xD6E8FEB86659FD93)
+_ZERO = np.uint64(0)
+_HALF = np.uint64(32)
 _BLOCK = 4096  # units hashed at a time, so that a huge document takes no more memory than a small one
 POWERS = np.array([pow(int(_BASE), exponent, 1 << 64) for exponent in range(LONGEST + 1)], np.uint64)
 
@@ -23,7 +26,8 @@ POWERS = np.array([pow(int(_BASE), exponent, 1 << 64) for exponent in range(LONG
 @leaf
 def _extend(data: Bytes, i: int, end: int, table: Characters, words: bool, sums: Hashes, n: int) -> tuple[int, int]:
     """Append units after `sums[n]` until the text ends or `sums` is full. Return the new `i` and `n`."""
-    total, unit = sums[n], _ZERO
+    total = sums[n]
+    unit = _ZERO
     while i <= end and n + 1 < len(sums):
         point = signed(data[np.uint64(i)]) if i < end else 0x20
         i += 1
@@ -31,21 +35,26 @@ def _extend(data: Bytes, i: int, end: int, table: Characters, words: bool, sums:
             following = 1 + (point >= 0xE0) + (point >= 0xF0)
             point &= 0x3F >> following
             for _ in range(following):
-                point, i = point << 6 | signed(data[i]) & 0x3F, i + 1
+                point = (point << 6) | (signed(data[i]) & 0x3F)
+                i += 1
         becomes = signed(table[np.uint64(point)]) if point < len(table) else point
         # Without branches, since no processor can predict where words end.
         grown = (unit + np.uint64(becomes + 1)) * _MIX
         unit = grown if becomes >= 0 else unit
         ended = (becomes == SPACE) & (unit != _ZERO) if words else becomes >= 0
-        sums[np.uint64(n + 1)] = extended = total * _BASE + (unit ^ unit >> _HALF)
-        total, unit, n = extended if ended else total, _ZERO if ended else unit, n + ended
+        extended = total * _BASE + (unit ^ (unit >> _HALF))
+        sums[np.uint64(n + 1)] = extended
+        total = extended if ended else total
+        unit = _ZERO if ended else unit
+        n += ended
     return i, n
 
 
 @kernel
 def hash_texts(data: Bytes, offsets: Integers, table: Characters, words: bool) -> tuple[Hashes, Integers]:
     """Return `sums` over all the texts, and the number of units before each text."""
-    sums, bounds = np.zeros(len(data) + 2, np.uint64), np.zeros(len(offsets), np.int64)
+    sums = np.zeros(len(data) + 2, np.uint64)
+    bounds = np.zeros(len(offsets), np.int64)
     for text in range(len(offsets) - 1):
         bounds[text + 1] = _extend(data, offsets[text], offsets[text + 1], table, words, sums, bounds[text])[1]
     return sums, bounds
@@ -70,18 +79,24 @@ def _window(sums: Hashes, end: int, length: int) -> np.uint64:
 @leaf
 def _candidates(sums: Hashes, first: int, last: int, lengths: Integers, bloom: Hashes, found: Hashes) -> int:
     """Put in `found` the windows, ending from `first` to `last`, that pass the filter. Return their number."""
-    count, usual, least = 0, lengths[-1], lengths[0]
+    count = 0
+    least = lengths[0]
+    usual = lengths[-1]
     for end in range(max(first, usual), last + 1):
         value = _window(sums, end, usual)
         if _may_hold(bloom, value):
-            found[count], count = value, count + 1
+            found[count] = value
+            count += 1
+    if least == usual:
+        return count
     # The filter also holds the ending of each shorter gram, which spares trying every length at every place.
-    for end in range(max(first, least), last + 1 if least < usual else 0):
+    for end in range(max(first, least), last + 1):
         if _may_hold(bloom, _window(sums, end, least)):
             for length in lengths[:-1]:
                 value = _window(sums, end, min(length, end))
                 if length <= end and _may_hold(bloom, value):
-                    found[count], count = value, count + 1
+                    found[count] = value
+                    count += 1
     return count
 
 
@@ -90,18 +105,24 @@ def find_grams(
     data: Bytes, offsets: Integers, table: Characters, words: bool, lengths: Integers, bloom: Hashes, known: Hashes
 ) -> tuple[Integers, Integers]:
     """Return the entries of `known`, which is sorted, that each text holds, and where each text's entries start."""
-    sums, found = np.zeros(_BLOCK, np.uint64), np.empty(_BLOCK * len(lengths), np.uint64)
+    sums = np.zeros(_BLOCK, np.uint64)
+    found = np.empty(_BLOCK * len(lengths), np.uint64)
     seen = np.zeros(len(known), np.bool_)
-    entries, counts = [0][:0], np.zeros(len(offsets), np.int64)
+    entries = [0][:0]  # an empty list whose type Numba knows
+    counts = np.zeros(len(offsets), np.int64)
     for text in range(len(offsets) - 1):
-        i, end, done = offsets[text], offsets[text + 1], 0
+        i = offsets[text]
+        end = offsets[text + 1]
+        done = 0
         while i <= end:
             i, n = _extend(data, i, end, table, words, sums, done)
             for value in found[: _candidates(sums, done + 1, n, lengths, bloom, found)]:
                 entry = signed(np.searchsorted(known, value))
                 while entry < len(known) and known[entry] == value and not seen[entry]:
                     entries.append(entry)
-                    seen[entry], entry = True, entry + 1
+                    seen[entry] = True
+                    entry += 1
+            # The last units move to the front, for the windows that span two blocks.
             done = min(n, LONGEST)
             for k in range(done + 1):
                 sums[k] = sums[n - done + k]

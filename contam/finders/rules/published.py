@@ -20,7 +20,7 @@ _TABLED = 0x20000  # beyond it there are only ideographs, which have no case
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class PublishedRule:
     text: Callable[[Item], str]
     characters: Callable[[], Characters]
     words: bool  # its unit; otherwise, characters
@@ -68,19 +68,21 @@ def _janitor() -> Characters:
 
 
 RULES = {
-    "13-gram": Rule(_whole_example, _janitor, words=True, length=13, least=13),
-    "8-gram-coverage": Rule(attrgetter("input"), _lower_letters_and_digits, words=True, length=8, least=8, graded=True),
-    "gpt4": Rule(attrgetter("input"), _letters_and_digits, words=False, length=50, least=12, sampled=3),
+    "13-gram": PublishedRule(_whole_example, _janitor, words=True, length=13, least=13),
+    "8-gram-coverage": PublishedRule(
+        attrgetter("input"), _lower_letters_and_digits, words=True, length=8, least=8, graded=True
+    ),
+    "gpt4": PublishedRule(attrgetter("input"), _letters_and_digits, words=False, length=50, least=12, sampled=3),
 }
 
 
-def grams_of(rule: Rule, items: Sequence[Item]) -> Grams:
+def grams_of(rule: PublishedRule, items: Sequence[Item]) -> Grams:
     pieces = [_grams(rule, items[first : first + _ITEMS_AT_ONCE]) for first in range(0, len(items), _ITEMS_AT_ONCE)]
     hashes, counts, endings = map(np.concatenate, zip(*pieces, strict=True))
     return Grams(hashes, np.concatenate([[0], np.cumsum(counts)]), endings)
 
 
-def _grams(rule: Rule, items: Sequence[Item]) -> tuple[Hashes, Integers, Hashes]:
+def _grams(rule: PublishedRule, items: Sequence[Item]) -> tuple[Hashes, Integers, Hashes]:
     data, offsets = pack([rule.text(item) for item in items])
     sums, bounds = hash_texts(np.frombuffer(data, np.uint8), offsets, rule.characters(), rule.words)
 
@@ -121,7 +123,8 @@ def rule_columns(items: Sequence[Item], hits: Iterable[pa.Table]) -> dict[str, p
         listed = np.maximum.accumulate(reach[name]) > np.arange(len(grams.hashes))
         # By hash, because a gram that many items share has rows for only the first of them.
         found = np.flatnonzero(np.isin(grams.hashes, np.unique(grams.hashes[listed])))
-        seen, counts = np.diff(np.searchsorted(found, grams.bounds)), np.diff(grams.bounds)
+        seen = np.diff(np.searchsorted(found, grams.bounds))
+        counts = np.diff(grams.bounds)
         values = seen / np.maximum(counts, 1) if RULES[name].graded else seen > 0
         columns["rule_" + name.replace("-", "_")] = pa.array(values, mask=counts == 0)
     return columns

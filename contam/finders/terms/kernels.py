@@ -8,7 +8,15 @@ from contam.text.jit import inlined, kernel, signed
 
 TERM_BITS = 21  # a counter's key is its source, a term, and one more than the other term of a pair
 HEAD = 3  # tokens at the start of a term that the sieve tests
-_MIX, _HALF = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+_EMPTY = -1  # what the tables hold at first
+_KEY = 0  # the first column of `prefixes` and of `counters`
+_ENDING_TERM, _GOES_ON = 1, 2  # the other columns of `prefixes`
+_LAST_DOCUMENT, _DOCUMENTS, _OCCURRENCES = 1, 2, 3  # and of `counters`
+_DOCUMENT, _FIRST_TOKEN, _LAST_TOKEN, _TERM = range(4)  # the columns of `found`
+_COUNTERS_USED, _EARLIER_DOCUMENTS, _OCCURRENCES_DONE = range(3)  # the entries of `state`
 
 
 @inlined
@@ -20,7 +28,7 @@ def _extended(prefix: np.uint64, token: np.uint64) -> np.uint64:
 def _slot(table: Integers, key: int) -> int:
     """Find a key's row, or the empty one for it, in a table whose length is a power of two."""
     slot = signed(np.uint64(key) * _MIX >> _HALF) & (len(table) - 1)
-    while table[slot, 0] != key and table[slot, 0] != -1:
+    while table[slot, _KEY] != key and table[slot, _KEY] != _EMPTY:
         slot = (slot + 1) & (len(table) - 1)
     return slot
 
@@ -29,17 +37,18 @@ def _slot(table: Integers, key: int) -> int:
 def enter_terms(hashes: Hashes, bounds: Integers, sieve: NDArray[np.uint8], prefixes: Integers) -> None:
     """Fill the sieve, and a table of each prefix of a term, the term that ends there, and whether another goes on."""
     for term in range(len(bounds) - 1):
-        prefix, length = np.uint64(0), bounds[term + 1] - bounds[term]
+        prefix = np.uint64(0)
+        length = bounds[term + 1] - bounds[term]
         for k in range(length):
             prefix = _extended(prefix, hashes[bounds[term] + k])
             slot = _slot(prefixes, signed(prefix))
-            prefixes[slot, 0] = signed(prefix)
+            prefixes[slot, _KEY] = signed(prefix)
             if k + 1 == min(length, HEAD):
                 sieve[signed(prefix >> _HALF) & (len(sieve) - 1)] |= 1 << k
             if k + 1 == length:
-                prefixes[slot, 1] = term
+                prefixes[slot, _ENDING_TERM] = term
             else:
-                prefixes[slot, 2] = 1
+                prefixes[slot, _GOES_ON] = 1
 
 
 @kernel
@@ -48,12 +57,17 @@ def sift(hashes: Hashes, sieve: NDArray[np.uint8], starts: Integers) -> int:
 
     Each is doubled, and one is added if the term may be a phrase.
     """
-    count, size, mask = np.uint64(0), len(hashes), np.uint64(len(sieve) - 1)
+    count = np.uint64(0)
+    size = len(hashes)
+    mask = np.uint64(len(sieve) - 1)
     for at in range(max(0, size - 2)):
         one = hashes[at] * _MIX
         two = _extended(one, hashes[at + 1])
         three = _extended(two, hashes[at + 2])
-        found = sieve[one >> _HALF & mask] & 1 | sieve[two >> _HALF & mask] & 2 | sieve[three >> _HALF & mask] & 4
+        # Bit k of an entry stands for the heads of k + 1 tokens.
+        found = sieve[(one >> _HALF) & mask] & 1
+        found |= sieve[(two >> _HALF) & mask] & 2
+        found |= sieve[(three >> _HALF) & mask] & 4
         starts[count] = 2 * at + (found > 1)
         count += np.uint64(found != 0)
     for at in range(max(0, size - 2), size):
@@ -68,6 +82,7 @@ def locate(hashes: Hashes, bounds: Integers, starts: Integers, prefixes: Integer
     count = document = 0
     for entry in starts:
         start = entry >> 1
+        may_be_phrase = entry & 1
         while start >= bounds[document + 1]:
             document += 1
         prefix = np.uint64(0)
@@ -76,9 +91,13 @@ def locate(hashes: Hashes, bounds: Integers, starts: Integers, prefixes: Integer
                 return -1
             prefix = _extended(prefix, hashes[at])
             slot = _slot(prefixes, signed(prefix))
-            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = document, start, at, prefixes[slot, 1]
-            count += prefixes[slot, 1] >= 0
-            if prefixes[slot, 2] < 0 or not entry & 1:
+            term = prefixes[slot, _ENDING_TERM]
+            found[count, _DOCUMENT] = document
+            found[count, _FIRST_TOKEN] = start
+            found[count, _LAST_TOKEN] = at
+            found[count, _TERM] = term
+            count += term != _EMPTY  # The row is kept only if a term ends here, and no branch is taken on that.
+            if prefixes[slot, _GOES_ON] == _EMPTY or not may_be_phrase:
                 break
     return count
 
@@ -91,22 +110,25 @@ def tally(found: Integers, sources: Integers, window: int, counters: Integers, s
     Return False if it stopped for want of room.
     """
     first = 0
-    for k in range(state[2], len(found)):
-        document, start, term = found[k, 0], found[k, 1], found[k, 3]
-        while window and (found[first, 0] != document or start - found[first, 2] >= window):
+    for k in range(state[_OCCURRENCES_DONE], len(found)):
+        document = found[k, _DOCUMENT]
+        start = found[k, _FIRST_TOKEN]
+        term = found[k, _TERM]
+        while window and (found[first, _DOCUMENT] != document or start - found[first, _LAST_TOKEN] >= window):
             first += 1
         earliest = first if window else k
-        if 2 * (state[0] + k - earliest + 1) > len(counters):
-            state[2] = k
+        if 2 * (state[_COUNTERS_USED] + k - earliest + 1) > len(counters):
+            state[_OCCURRENCES_DONE] = k
             return False
-        source = sources[document] << 2 * TERM_BITS
-        state[0] += _add(counters, source | term << TERM_BITS, state[1] + document)
+        source = sources[document] << (2 * TERM_BITS)
+        state[_COUNTERS_USED] += _add(counters, source | term << TERM_BITS, state[_EARLIER_DOCUMENTS] + document)
         for before in range(earliest, k):
-            other = found[before, 3]
-            if 0 < start - found[before, 2] < window and other != term:
-                key = source | min(term, other) << TERM_BITS | max(term, other) + 1
-                state[0] += _add(counters, key, state[1] + document)
-    state[1], state[2] = state[1] + len(sources), 0
+            other = found[before, _TERM]
+            if 0 < start - found[before, _LAST_TOKEN] < window and other != term:
+                key = source | min(term, other) << TERM_BITS | (max(term, other) + 1)
+                state[_COUNTERS_USED] += _add(counters, key, state[_EARLIER_DOCUMENTS] + document)
+    state[_EARLIER_DOCUMENTS] += len(sources)
+    state[_OCCURRENCES_DONE] = 0
     return True
 
 
@@ -114,21 +136,23 @@ def tally(found: Integers, sources: Integers, window: int, counters: Integers, s
 def _add(counters: Integers, key: int, document: int) -> bool:
     """Count an occurrence, and say whether its counter is new."""
     slot = _slot(counters, key)
-    is_new = counters[slot, 0] == -1
+    is_new = counters[slot, _KEY] == _EMPTY
     if is_new:
-        counters[slot, 0], counters[slot, 2], counters[slot, 3] = key, 0, 0
-    counters[slot, 2] += counters[slot, 1] != document
-    counters[slot, 3] += 1
-    counters[slot, 1] = document
+        counters[slot, _KEY] = key
+        counters[slot, _DOCUMENTS] = 0
+        counters[slot, _OCCURRENCES] = 0
+    counters[slot, _DOCUMENTS] += counters[slot, _LAST_DOCUMENT] != document
+    counters[slot, _OCCURRENCES] += 1
+    counters[slot, _LAST_DOCUMENT] = document
     return bool(is_new)
 
 
 @kernel
 def grown(counters: Integers) -> Integers:
-    larger = np.full((2 * len(counters), 4), -1, np.int64)
+    larger = np.full((2 * len(counters), 4), _EMPTY, np.int64)
     for row in range(len(counters)):
-        if counters[row, 0] != -1:
-            slot = _slot(larger, counters[row, 0])
+        if counters[row, _KEY] != _EMPTY:
+            slot = _slot(larger, counters[row, _KEY])
             for column in range(4):
                 larger[slot, column] = counters[row, column]
     return larger
