@@ -8,41 +8,82 @@ from contam.errors import ContamError
 __version__ = "0.2.0"
 
 # Imported on first use: a search should not wait for Numba, nor a scan for torch.
-_MODULES = {
-    "build_index": "index",
-    "check_gate": "gate",
-    "clean_benchmark": "clean_benchmark",
-    "clean_corpus": "clean_corpus",
-    "count_terms": "count",
-    "demo": "demo",
-    "find_labels": "labels",
-    "impact": "impact",
-    "index_info": "info",
-    "list_benchmarks": "benchmarks",
-    "preview_benchmark": "benchmarks",
-    "probe_choice": "probe_choice",
-    "probe_cloze": "probe_cloze",
-    "probe_embed": "probe_embed",
-    "probe_membership": "probe_membership",
-    "probe_perplexity": "probe_perplexity",
-    "probe_prompts": "probe_prompts",
-    "probe_tagging": "probe_tagging",
-    "probe_tune": "probe_tune",
-    "scan": "scan",
-    "search": "search",
-    "show": "show",
-    "sql": "sql",
-    "write_report": "report",
+_EXPORTS = {
+    "clean.benchmarks": ["CleanBenchmark", "CleanBenchmarks", "Removal"],
+    "clean.corpus": ["CleanCorpus"],
+    "commands.benchmarks": ["BuiltIn", "list_benchmarks", "preview_benchmark"],
+    "commands.clean_benchmark": ["clean_benchmark"],
+    "commands.clean_corpus": ["clean_corpus"],
+    "commands.count": ["count_terms"],
+    "commands.demo": ["Demo", "demo"],
+    "commands.gate": ["check_gate"],
+    "commands.impact": ["impact"],
+    "commands.index": ["build_index"],
+    "commands.info": ["index_info"],
+    "commands.labels": ["find_labels"],
+    "commands.probe_choice": ["probe_choice"],
+    "commands.probe_cloze": ["probe_cloze"],
+    "commands.probe_embed": ["probe_embed"],
+    "commands.probe_membership": ["probe_membership"],
+    "commands.probe_perplexity": ["probe_perplexity"],
+    "commands.probe_prompts": ["probe_prompts"],
+    "commands.probe_tagging": ["probe_tagging"],
+    "commands.probe_tune": ["probe_tune"],
+    "commands.report": ["write_report"],
+    "commands.scan": ["scan"],
+    "commands.search": ["search"],
+    "commands.show": ["show"],
+    "commands.sql": ["sql"],
+    "corpus.documents": ["Document"],
+    "corpus.problem": ["Problem"],
+    "effects.frequencies": ["Band", "ByFrequency"],
+    "effects.impact": ["Impact"],
+    "effects.statistics": ["Difference", "FourSubsets", "Gain", "Group", "Subset", "Sweep"],
+    "execution.chunks": ["Estimate"],
+    "finders.overlap.preview": ["ItemPreview", "Preview", "Template"],
+    "index.build": ["Built"],
+    "index.info": ["IndexInfo", "Size"],
+    "index.search": ["SearchResult", "Snippet"],
+    "models.settings": ["Model", "Tuning"],
+    "pipeline.count": ["Count", "Frequencies", "PairCount", "TermCount"],
+    "pipeline.update": ["Outcome"],
+    "probes.answers": ["Answers"],
+    "probes.choice": ["Choices"],
+    "probes.cloze": ["Cloze", "Filled", "Word"],
+    "probes.data": ["Data"],
+    "probes.embed": ["Embeddings"],
+    "probes.perplexity": ["Perplexities", "TextScore"],
+    "probes.prompts": ["PromptRanking", "RankedPrompt"],
+    "probes.results": ["Chart", "Findings", "Point", "Table"],
+    "probes.tag_scores": ["TagRun"],
+    "probes.tagging": ["Tagging"],
+    "probes.tune": ["TuningResult"],
+    "report.writing": ["Report"],
+    "runs.completeness": ["Read"],
+    "runs.gate": ["Gate"],
+    "runs.kinds.labels": ["LabelTotals", "LabelsResult", "PatternCount", "PatternWords", "SourceLabels", "TagCount"],
+    "runs.kinds.scan": ["ScanResult"],
+    "runs.result": ["Result"],
+    "store.database": ["Rows"],
+    "verdicts": ["Verdict"],
 }
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+
 __all__ = ["ContamError"]
-__all__ += list(_MODULES)
+__all__ += sorted(_MODULES)
 
 if TYPE_CHECKING:
+    from contam.clean.benchmarks import CleanBenchmark as CleanBenchmark
+    from contam.clean.benchmarks import CleanBenchmarks as CleanBenchmarks
+    from contam.clean.benchmarks import Removal as Removal
+    from contam.clean.corpus import CleanCorpus as CleanCorpus
+    from contam.commands.benchmarks import BuiltIn as BuiltIn
     from contam.commands.benchmarks import list_benchmarks as list_benchmarks
     from contam.commands.benchmarks import preview_benchmark as preview_benchmark
     from contam.commands.clean_benchmark import clean_benchmark as clean_benchmark
     from contam.commands.clean_corpus import clean_corpus as clean_corpus
     from contam.commands.count import count_terms as count_terms
+    from contam.commands.demo import Demo as Demo
     from contam.commands.demo import demo as demo
     from contam.commands.gate import check_gate as check_gate
     from contam.commands.impact import impact as impact
@@ -62,12 +103,70 @@ if TYPE_CHECKING:
     from contam.commands.search import search as search
     from contam.commands.show import show as show
     from contam.commands.sql import sql as sql
+    from contam.corpus.documents import Document as Document
+    from contam.corpus.problem import Problem as Problem
+    from contam.effects.frequencies import Band as Band
+    from contam.effects.frequencies import ByFrequency as ByFrequency
+    from contam.effects.impact import Impact as Impact
+    from contam.effects.statistics import Difference as Difference
+    from contam.effects.statistics import FourSubsets as FourSubsets
+    from contam.effects.statistics import Gain as Gain
+    from contam.effects.statistics import Group as Group
+    from contam.effects.statistics import Subset as Subset
+    from contam.effects.statistics import Sweep as Sweep
+    from contam.execution.chunks import Estimate as Estimate
+    from contam.finders.overlap.preview import ItemPreview as ItemPreview
+    from contam.finders.overlap.preview import Preview as Preview
+    from contam.finders.overlap.preview import Template as Template
+    from contam.index.build import Built as Built
+    from contam.index.info import IndexInfo as IndexInfo
+    from contam.index.info import Size as Size
+    from contam.index.search import SearchResult as SearchResult
+    from contam.index.search import Snippet as Snippet
+    from contam.models.settings import Model as Model
+    from contam.models.settings import Tuning as Tuning
+    from contam.pipeline.count import Count as Count
+    from contam.pipeline.count import Frequencies as Frequencies
+    from contam.pipeline.count import PairCount as PairCount
+    from contam.pipeline.count import TermCount as TermCount
+    from contam.pipeline.update import Outcome as Outcome
+    from contam.probes.answers import Answers as Answers
+    from contam.probes.choice import Choices as Choices
+    from contam.probes.cloze import Cloze as Cloze
+    from contam.probes.cloze import Filled as Filled
+    from contam.probes.cloze import Word as Word
+    from contam.probes.data import Data as Data
+    from contam.probes.embed import Embeddings as Embeddings
+    from contam.probes.perplexity import Perplexities as Perplexities
+    from contam.probes.perplexity import TextScore as TextScore
+    from contam.probes.prompts import PromptRanking as PromptRanking
+    from contam.probes.prompts import RankedPrompt as RankedPrompt
+    from contam.probes.results import Chart as Chart
+    from contam.probes.results import Findings as Findings
+    from contam.probes.results import Point as Point
+    from contam.probes.results import Table as Table
+    from contam.probes.tag_scores import TagRun as TagRun
+    from contam.probes.tagging import Tagging as Tagging
+    from contam.probes.tune import TuningResult as TuningResult
+    from contam.report.writing import Report as Report
+    from contam.runs.completeness import Read as Read
+    from contam.runs.gate import Gate as Gate
+    from contam.runs.kinds.labels import LabelsResult as LabelsResult
+    from contam.runs.kinds.labels import LabelTotals as LabelTotals
+    from contam.runs.kinds.labels import PatternCount as PatternCount
+    from contam.runs.kinds.labels import PatternWords as PatternWords
+    from contam.runs.kinds.labels import SourceLabels as SourceLabels
+    from contam.runs.kinds.labels import TagCount as TagCount
+    from contam.runs.kinds.scan import ScanResult as ScanResult
+    from contam.runs.result import Result as Result
+    from contam.store.database import Rows as Rows
+    from contam.verdicts import Verdict as Verdict
 else:
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'contam' has no attribute {name!r}")
-        return getattr(import_module(f"contam.commands.{_MODULES[name]}"), name)
+        return getattr(import_module(f"contam.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import textwrap
 import typing
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,8 +12,8 @@ import click
 import contam
 from contam.cli import cli
 from contam.commands import options
-from contam.models.settings import Model, Tuning
-from contam.probes.data import Data
+
+SETTINGS = (contam.Data, contam.Model, contam.Tuning)
 
 API = """\
 # Python API
@@ -33,8 +34,8 @@ assert contam.search("reports/demo/index", "water tank").snippets[0].source == "
 ```python
 {options}```
 
-A probe takes a file and a model's name or, for more control, these. Each result class is listed under the first
-function that returns it.
+Every class on this page can be imported from `contam`. A result class is listed under the first function that returns
+it. A probe takes a file and a model's name or, for more control, these:
 
 ```python
 {settings}
@@ -52,42 +53,57 @@ def commands(command: click.Command, context: click.Context) -> Iterator[str]:
 
 def classes(annotation: object, shown: set[type]) -> Iterator[str]:
     """Yield the fields of each of contam's classes that an annotation leads to, and that is not yet `shown`."""
+    kind = typing.get_origin(annotation) or annotation
+    if isinstance(kind, type) and kind.__module__.startswith("contam") and kind not in shown:
+        shown.add(kind)
+        assert getattr(contam, kind.__name__) is kind, f"export {kind} from contam"
+        yield outline(kind)
+        properties = [member.fget for member in vars(kind).values() if isinstance(member, property)]
+        derived = [typing.get_type_hints(getter)["return"] for getter in properties]
+        for inner in *kind.__bases__, *typing.get_type_hints(kind).values(), *derived:
+            yield from classes(inner, shown)
     for argument in typing.get_args(annotation):
         yield from classes(argument, shown)
-    if isinstance(annotation, type) and annotation.__module__.startswith("contam") and annotation not in shown:
-        shown.add(annotation)
-        lines = (source := inspect.getsource(annotation)).splitlines()
-        node = ast.parse(source).body[0]
-        kept = [lines[node.lineno - 1].replace("(msgspec.Struct, frozen=True)", "")]
-        for member in node.body:
-            if not isinstance(member, ast.FunctionDef):
-                kept += lines[member.lineno - 1 : member.end_lineno] + [""] * isinstance(member, ast.Expr)
-            elif [ast.unparse(decorator) for decorator in member.decorator_list] == ["property"]:
-                remark = f"derived. {ast.get_docstring(member) or ''}".rstrip(". ")
-                kept.append(f"    {member.name}: {ast.unparse(member.returns)}  # {remark}")
-        yield "\n".join(kept)
-        for inner in (*annotation.__bases__, *typing.get_type_hints(annotation).values()):
-            yield from classes(inner, shown)
+
+
+def outline(kind: type) -> str:
+    """Return a class's docstring, fields and properties."""
+    source = inspect.getsource(kind)
+    lines, node = source.splitlines(), ast.parse(source).body[0]
+    bases = [base.__name__ for base in kind.__bases__ if base.__module__.startswith("contam")]
+    kept = [f"class {kind.__name__}({', '.join(bases)}):".replace("()", "")]
+    for member in node.body:
+        own_lines = lines[member.lineno - 1 : member.end_lineno]
+        if isinstance(member, ast.Expr):
+            kept += [*own_lines, ""]
+        elif not isinstance(member, ast.FunctionDef):
+            kept += [] if "ClassVar" in own_lines[0] else own_lines
+        elif [ast.unparse(decorator) for decorator in member.decorator_list] == ["property"]:
+            remark = f"derived. {ast.get_docstring(member) or ''}".rstrip(". ")
+            kept.append(f"    {member.name}: {ast.unparse(member.returns)}  # {remark}")
+    return "\n".join(kept)
+
+
+def signature(function: object) -> str:
+    source = textwrap.dedent(inspect.getsource(function))
+    first_of_body = ast.parse(source).body[0].body[0].lineno
+    return "\n".join(source.splitlines()[: first_of_body - 1]).removesuffix(":")
 
 
 def functions() -> Iterator[str]:
-    shown = {options.WorkOptions, options.CorpusOptions, Data, Model, Tuning}
-    for name in contam.__all__[1:]:
+    shown = set(SETTINGS)
+    for name in contam.__all__:
         function = getattr(contam, name)
-        source = inspect.getsource(function)
-        signature = "\n".join(source.splitlines()[: ast.parse(source).body[0].body[0].lineno - 1]).removesuffix(":")
-        yield f"## {name}\n\n```python\n{signature}\n```\n\n{inspect.getdoc(function)}\n"
-        if results := list(classes(typing.get_type_hints(function)["return"], shown)):
-            yield "```python\n" + "\n\n\n".join(results) + "\n```\n"
+        if inspect.isfunction(function):
+            yield f"## {name}\n\n```python\n{signature(function)}\n```\n\n{inspect.getdoc(function)}\n"
+            if results := list(classes(typing.get_type_hints(function)["return"], shown)):
+                yield "```python\n" + "\n\n\n".join(results) + "\n```\n"
 
 
 def pages() -> dict[str, str]:
     root = click.Context(cli, info_name="contam", terminal_width=110, **cli.context_settings)
     keywords = "\n\n".join(map(inspect.getsource, (options.WorkOptions, options.CorpusOptions)))
-    settings = "\n\n\n".join(
-        f"# from {kind.__module__} import {kind.__name__}\n{next(classes(kind, set()))}"
-        for kind in (Data, Model, Tuning)
-    )
+    settings = "\n\n\n".join(map(outline, SETTINGS))
     return {
         "cli.md": "\n".join(["# Commands\n\n`make docs` writes this page from each `--help`.\n", *commands(cli, root)]),
         "api.md": "\n".join([API.format(options=keywords, settings=settings), *functions()]),

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
 
@@ -18,9 +18,9 @@ from contam.models.journal import Journal
 from contam.models.settings import Kind, Model
 from contam.probes.data import Data, without_blanks
 from contam.probes.results import Findings
-from contam.runs.folder import Run
-from contam.runs.schemas import SCHEMAS
-from contam.runs.summary import Result
+from contam.runs.kinds.probe import SCORES, ProbeResult
+from contam.runs.kinds.scan import ScanResult
+from contam.runs.run import Run
 from contam.store.atomic import remove
 
 if TYPE_CHECKING:
@@ -28,15 +28,6 @@ if TYPE_CHECKING:
 
 _STORED_FIELDS = ("probe", "model", "benchmark", "headline", "verdict", "label_task", "tables", "charts")
 _STORED_PROBLEMS = 10
-
-
-@dataclass(frozen=True, slots=True)
-class _EarlierResults:
-    """What a probe needs to know of the run that it joins."""
-
-    locations: dict[str, str] = field(default_factory=dict)  # of the data, by the name that it has taken
-    scan_origins: dict[str, dict[str, Any]] = field(default_factory=dict)  # by benchmark
-    scan_fingerprints: dict[str, str] = field(default_factory=dict)  # by benchmark
 
 
 class ProbeJob:
@@ -50,12 +41,11 @@ class ProbeJob:
         self._out = Path(out) if out else None
         self._settings: dict[str, Any] = {}
         self._cleanup = ExitStack()
-        self._earlier = _EarlierResults()
+        self._locations: dict[str, str] = {}  # of the run's data, by the name that it has taken
+        self._scans: dict[str, ScanResult] = {}
         self._journal = Journal()
         if self._out:
-            self._earlier = _read_run(self._out)
-            digest = hashlib.sha256(repr((self.label, str(self.data.source))).encode()).hexdigest()[:16]
-            self._journal = Journal(self._out / ".work" / f"probe-{probe}-{digest}")
+            self._join_run(self._out)
 
     def __enter__(self) -> Self:
         return self
@@ -67,11 +57,11 @@ class ProbeJob:
     def is_scanned(self) -> bool:
         """Whether the run holds a scan for this data as a benchmark."""
         location = self.data.origin({})["location"]
-        return any(origin["location"] == location for origin in self._earlier.scan_origins.values())
+        return any(scan.origin["location"] == location for scan in self._scans.values())
 
     def load_benchmark(self, *, structured: bool = False, keep_blanks: bool = False) -> tuple[Benchmark, Benchmark]:
         """Load the data: the items that were asked for, and all of it."""
-        whole = self.data.load(self._earlier.locations, structured)
+        whole = self.data.load(self._locations, structured)
         if self._changed_since_scan(whole):
             raise ContamError(
                 f"{self.data.source}: has changed since it was scanned into {self._out}, so scores would join the "
@@ -86,7 +76,7 @@ class ProbeJob:
 
     def name_corpus(self) -> str:
         """Give data that is read as a corpus its name in the run."""
-        origin = self.data.origin(self._earlier.locations)
+        origin = self.data.origin(self._locations)
         self._settings["origin"] = origin
         return origin["name"]
 
@@ -121,12 +111,20 @@ class ProbeJob:
         if self._journal.folder:
             remove(self._journal.folder)
 
+    def _join_run(self, folder: Path) -> None:
+        # Opened for writing, so that a folder that cannot serve fails now, not after the work.
+        with Run.writing(folder, wait=True) as run:
+            self._locations = run.benchmark_locations()
+            self._scans = {scan.name: scan for scan in run.results(ScanResult)}
+        digest = hashlib.sha256(repr((self.label, str(self.data.source))).encode()).hexdigest()[:16]
+        self._journal = Journal(run.work_folder(f"probe-{self.probe}-{digest}"))
+
     def _changed_since_scan(self, benchmark: Benchmark) -> bool:
-        scanned = self._earlier.scan_fingerprints.get(benchmark.name)
-        if scanned is None or scanned == benchmark.fingerprint:
+        scan = self._scans.get(benchmark.name)
+        if scan is None or scan.fingerprint == benchmark.fingerprint:
             return False
         # The scan may have named other fields, so the file is read again as the scan read it.
-        return reload_benchmark(self._earlier.scan_origins[benchmark.name]).fingerprint != scanned
+        return reload_benchmark(scan.origin).fingerprint != scan.fingerprint
 
     def _load(self, model: Model, kinds: tuple[Kind, ...]) -> "Engine":
         with needs_extra("models"):
@@ -140,23 +138,11 @@ class ProbeJob:
         return Engine.load(model, kinds, self._journal)
 
 
-def _read_run(folder: Path) -> _EarlierResults:
-    # Opened for writing, so that a folder that cannot serve fails now, not after the work.
-    with Run.writing(folder, wait=True) as run:
-        origins = [result.settings.get("origin") or {} for result in run.results()]
-        scans = list(run.results("scan"))
-    return _EarlierResults(
-        locations={origin["name"]: origin["location"] for origin in origins if "location" in origin},
-        scan_origins={scan.name: scan.settings["origin"] for scan in scans},
-        scan_fingerprints={scan.name: scan.settings["fingerprint"] for scan in scans},
-    )
-
-
 def _write_run(folder: Path, findings: Findings, extra_tables: Mapping[str, pa.Table]) -> None:
     name = f"{findings.probe}-{findings.benchmark}-{findings.model}"
     totals = msgspec.to_builtins({stored: getattr(findings, stored) for stored in _STORED_FIELDS})
-    result = Result("probe", name, findings.settings, totals, gaps=list(findings.problems[:_STORED_PROBLEMS]))
-    scores = pa.Table.from_pylist(_score_rows(findings), SCHEMAS["scores"])
+    result = ProbeResult(name, findings.settings, totals, gaps=list(findings.problems[:_STORED_PROBLEMS]))
+    scores = pa.Table.from_pylist(_score_rows(findings), SCORES)
     with Run.writing(folder, wait=True) as run:
         run.put(result, {"scores": scores, **extra_tables})
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from contam.errors import ContamError, needs_extra
-from contam.execution.stores import load_versioned, write_json
 from contam.models.settings import Tuning
 from contam.probes.tasks import PromptTask
 from contam.progress import log
 from contam.store.atomic import building
+from contam.store.json_files import load_versioned, write_json
 
 if TYPE_CHECKING:
     from contam.models.adapters import Adapter

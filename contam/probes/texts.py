@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from contam.corpus.layouts import UNKNOWN_SOURCE, Layout, Reading
+from contam.corpus.layouts import UNKNOWN_SOURCE, Layout, ReadOptions
+from contam.corpus.preview import check_layout
 from contam.corpus.problem import Problem
-from contam.corpus.reader import check_layout, read_shard
+from contam.corpus.reader import read_shard
 from contam.corpus.shards import find_shards
 from contam.errors import ContamError
 from contam.probes.data import Data, text_of
@@ -92,7 +93,7 @@ def _first_source(data: Data, layout: Layout) -> str | None:
         shard = find_shards(data.source).shards[0]
     except ContamError:
         return None
-    reading = Reading(replace(layout, text_field=layout.text_field or "text,raw_content"))
+    reading = ReadOptions(replace(layout, text_field=layout.text_field or "text,raw_content"))
     for piece in read_shard(shard, reading):
         if not isinstance(piece, Problem):
             return piece.sources[0]
@@ -102,7 +103,7 @@ def _first_source(data: Data, layout: Layout) -> str | None:
 def _read_documents(data: Data, layout: Layout) -> Iterator[Text]:
     """Yield every document, and every record that cannot be read, in the order of their lines."""
     shards = find_shards(data.source).shards
-    reading = Reading(layout)
+    reading = ReadOptions(layout)
     check_layout(shards, reading)
     for shard in shards:
         found: list[tuple[int, Text]] = []

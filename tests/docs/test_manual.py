@@ -50,3 +50,12 @@ def test_links_lead_somewhere(page):
         if heading:
             headings = re.findall(r"^#+ (.+)", linked.read_text("utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")) for text in headings], heading
+
+
+def test_every_export_is_known_to_type_checkers_and_the_settings_keep_their_modules():
+    from contam.models.settings import Model, Tuning
+    from contam.probes.data import Data
+
+    assert (contam.Data, contam.Model, contam.Tuning) == (Data, Model, Tuning)
+    declared = re.findall(r"import \w+ as (\w+)", Path(contam.__file__).read_text())
+    assert {"ContamError", *declared} == set(contam.__all__)

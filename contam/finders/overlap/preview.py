@@ -87,9 +87,8 @@ def preview(spec: Spec, ids: Sequence[str], limit: int | None) -> Preview:
 def _with_ids(items: Sequence[Item], ids: Sequence[str], spec: Spec) -> list[Item]:
     by_id = {item.id: item for item in items}
     if missing := [name for name in ids if name not in by_id]:
-        raise ContamError(
-            f"{spec.path or spec.name}: no item has the id {missing[0]!r}. Its ids look like {items[0].id!r}."
-        )
+        source = spec.path or spec.name
+        raise ContamError(f"{source}: no item has the id {missing[0]!r}. Its ids look like {items[0].id!r}.")
     return [by_id[name] for name in ids]
 
 
