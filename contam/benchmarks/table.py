@@ -28,9 +28,6 @@ class RecordTable:
         return ContamError(f"{self.place(position)}: {message}")
 
 
-Table = RecordTable  # the name by which `effects.scores` imports it
-
-
 def line_cutter(data: bytes, firsts: Sequence[int], lasts: Sequence[int]) -> Callable[[Container[int]], bytes]:
     """Return `RecordTable.without` for records that take up lines `firsts[i]` to `lasts[i]`, counted from 1."""
 

@@ -11,7 +11,7 @@ from contam.benchmarks import usual
 from contam.benchmarks.fields import Columns
 from contam.benchmarks.files import read_file
 from contam.benchmarks.spec import Spec
-from contam.benchmarks.table import Table
+from contam.benchmarks.table import RecordTable
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 from contam.progress import log
@@ -114,7 +114,7 @@ def _number(value: object, commas: bool = True) -> float | None:
     return number if abs(number) < _LARGEST else None
 
 
-def _of_log(table: Table) -> Iterator[Entry]:
+def _of_log(table: RecordTable) -> Iterator[Entry]:
     # The harness saves a model's logs in a folder named for it.
     logged = table.path.name.startswith("samples_")
     model = table.path.absolute().parent.name.replace("__", "/") if logged else table.path.stem
@@ -135,7 +135,7 @@ def _metrics(record: Mapping[str, Any]) -> list[str]:
     return list(map(str, listed)) if isinstance(listed, list) else [k for k in record if k not in ("doc_id", "target")]
 
 
-def _of_table(table: Table, metric: str | None, usual_names: Sequence[str]) -> Iterator[Entry]:
+def _of_table(table: RecordTable, metric: str | None, usual_names: Sequence[str]) -> Iterator[Entry]:
     columns = Columns(table)
     if not (keys := columns.present([*_IDS, *_ROWS])):
         raise ContamError(
