@@ -12,7 +12,7 @@ from contam.benchmarks.item import Item
 from contam.benchmarks.spec import Spec
 from contam.benchmarks.table import RecordTable
 from contam.benchmarks.tagging import tagged
-from contam.benchmarks.usual import plain
+from contam.benchmarks.usual import TURNS, plain
 from contam.benchmarks.values import literal, text_of, texts_of
 from contam.errors import ContamError
 from contam.progress import log
@@ -35,6 +35,9 @@ def build_items(table: RecordTable, spec: Spec, first_row: int, subset: str) -> 
     ids = _joined(columns, roles.id, "/")
     contexts = _joined(columns, roles.context)
     subsets = _joined(columns, roles.subset, "/")
+    turns = _turns(columns, roles.input)
+    signatures = _joined(columns, roles.signature)
+    tests = _joined(columns, roles.tests)
 
     items = []
     for position, record in enumerate(table.records):
@@ -49,6 +52,9 @@ def build_items(table: RecordTable, spec: Spec, first_row: int, subset: str) -> 
             subset=subsets[position] or subset,
             words=words[position],
             tags=tags[position],
+            turns=turns[position],
+            signature=signatures[position],
+            tests=tests[position],
             record=record,
         )
         items.append(item)
@@ -71,6 +77,14 @@ def _inputs(columns: Columns, roles: Roles, words: Sequence[Texts]) -> list[str]
         return [text or " ".join(sentence) for text, sentence in zip(inputs, words, strict=True)]
     _check_inputs(columns, roles.input, inputs)
     return inputs
+
+
+def _turns(columns: Columns, fields: Sequence[str]) -> list[Texts]:
+    """Return the turns of each input that has several."""
+    if len(fields) != 1 or plain(fields[0].split(".")[0]) not in TURNS:
+        return [()] * len(columns.table.records)
+    by_record = (texts_of(value) if isinstance(value, list) else [] for value in columns[fields[0]])
+    return [tuple(turns) if len(turns) > 1 else () for turns in by_record]
 
 
 def _check_inputs(columns: Columns, fields: Sequence[str], inputs: list[str]) -> None:

@@ -103,6 +103,8 @@ class Roles:
     choices: Sequence[str] = ()
     answer: Sequence[str] = ()
     context: Sequence[str] = ()
+    signature: Sequence[str] = ()
+    tests: Sequence[str] = ()
     id: Sequence[str] = ()
     subset: Sequence[str] = ()
     words: Sequence[str] = ()
@@ -132,7 +134,16 @@ def assign_roles(columns: Columns, spec: Spec) -> Roles:
     choices = _choices(columns, inputs) if spec.choices is None else _named(columns, "choices", spec.choices)
     answer = _answer(columns, {*inputs, *choices}) if spec.answer is None else _named(columns, "answer", spec.answer)
     context = [name for name in pick("context", spec.context, usual.CONTEXTS) if name not in (*inputs, *answer)]
-    return Roles(input=inputs, choices=choices, answer=answer, context=context, id=ids, subset=subset)
+    return Roles(
+        input=inputs,
+        choices=choices,
+        answer=answer,
+        context=context,
+        signature=pick("signature", spec.signature, usual.SIGNATURES),
+        tests=pick("tests", spec.tests, usual.TESTS),
+        id=ids,
+        subset=subset,
+    )
 
 
 def _is_tagging(columns: Columns, words: str, tags: str) -> bool:

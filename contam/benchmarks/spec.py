@@ -31,11 +31,14 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     records: str = ""
     columns: list[str] = []
     answer_file: str = ""
+    id_range: tuple[int, int] | None = None
 
     input: Fields = None
     choices: Fields = None
     answer: Fields = None
     context: Fields = None
+    signature: Fields = None
+    tests: Fields = None
     id: Fields = None
     subset: Fields = None
     words: Fields = None

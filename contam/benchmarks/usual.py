@@ -20,6 +20,7 @@ INPUTS = (
     "q",
     "inputs",
     "question_text",
+    "question_content",
     "problem_statement",
     "claim",
     "turns",
@@ -29,6 +30,7 @@ INPUTS = (
 # Fields that make one input together.
 PAIRS = (
     ("instruction", "input"),
+    ("body", "question"),
     ("premise", "hypothesis"),
     ("sentence1", "sentence2"),
     ("question1", "question2"),
@@ -51,6 +53,7 @@ ANSWERS = (
     "canonical_solution",
     "gold_answer",
     "ground_truth",
+    "reward_model.ground_truth",
     "implicature",
 )
 # These are the answer only where none of those above is present.
@@ -74,6 +77,9 @@ LOOSE_ANSWERS = (
     "conversations.gpt",
 )
 CONTEXTS = ("context", "passage", "article", "paragraph", "story", "support")
+SIGNATURES = ("starter_code", "signature")
+TESTS = ("test", "tests", "test_list", "test_cases", "public_test_cases", "unit_tests")
+TURNS = ("turns", "messages", "conversations", "prompt")  # in these, the members of a list are turns
 IDS = ("id", "task_id", "question_id", "qid", "query_id", "unique_id", "uid", "sent_id")
 SUBSETS = ("subset", "subject", "category")
 WORDS = ("tokens", "words")

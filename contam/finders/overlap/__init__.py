@@ -1,1 +1,1 @@
-"""Seeds, alignment, verdicts and the published rules."""
+"""The search for copies of items: what is sought, and what makes a copy a leak."""

@@ -1,4 +1,4 @@
-"""The scan kernel: probe each 5-gram of a text, and grow the hits into local alignments.
+"""The scan kernel: probe each gram of a text, and grow the hits into local alignments.
 
 Patterns are laid back to back in one array of token hashes. An alignment is a chain of runs, each a row of
 (position in the patterns, position in the text, length).
@@ -7,31 +7,28 @@ Patterns are laid back to back in one array of token hashes. An alignment is a c
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.text.arrays import Flags, Hashes, Integers
+from contam.finders.alignment.grams import GRAM, LOOK_FURTHER, POSITION, Small, gram_key, short_key
+from contam.text.arrays import Hashes, Integers
 from contam.text.bloom import bits_of, enter, slot_of
 from contam.text.jit import inlined, kernel, leaf, signed
 from contam.text.simd import prefetch
 from contam.text.tokens import WORD
 
-Weights = NDArray[np.uint8]
-
-GRAM = 5
-POSITION_BITS = 28  # a seed is the top bits of its gram's key, then its position
-_POSITION = np.uint64((1 << POSITION_BITS) - 1)
 _NEAR = 6  # tokens skipped on either side to get past an edit
 _FAR = 64  # and to get past something left out or put in, which takes a longer run to believe
 _FAR_RUN = 4
 _WORD_CHANCE = 0.05  # that two tokens of a text are the same; prose is well below it
 _FEW_TOKENS = 20  # in a shorter pattern, a few repeats say nothing
 _AHEAD = 256  # grams whose words of the filter are fetched together
+_WORK = 1 << 22  # seeds and tokens looked at in one call, so that a signal never waits for long
 _CACHED_WORDS = 1 << 18  # a filter up to this size stays in the processor's cache
 
 # The columns of `limits`, which has a row for each pattern and one more, for where the last ends.
 LIMIT_COLUMNS = 5
 START, NEED, TOTAL, TEMPLATE, DOUBT = range(LIMIT_COLUMNS)
 # The columns of `state`, which has a row for each pattern.
-STATE_COLUMNS = 3
-_TEXT, _BEST, _COPIES = range(STATE_COLUMNS)
+STATE_COLUMNS = 2
+_END, _BEST = range(STATE_COLUMNS)  # of its last alignment: where it ends, and its weight
 # The columns of `found`, which has a row for each alignment.
 FOUND_COLUMNS = 5
 TEXT, PATTERN, WEIGHT, FIRST_RUN, RUNS = range(FOUND_COLUMNS)
@@ -40,15 +37,6 @@ RUN_COLUMNS = 3
 IN_PATTERN, IN_TEXT, LENGTH = range(RUN_COLUMNS)
 
 _ONE = np.uint64(1)
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-
-
-@leaf
-def _key(hashes: Hashes, at: int) -> np.uint64:
-    i = np.uint64(at)
-    mixed = hashes[i] + np.uint64(3) * hashes[i + _ONE] + np.uint64(5) * hashes[i + np.uint64(2)]
-    key: np.uint64 = (mixed + np.uint64(9) * hashes[i + np.uint64(3)] + np.uint64(17) * hashes[i + np.uint64(4)]) * _MIX
-    return key
 
 
 @kernel
@@ -69,18 +57,6 @@ def doubts(patterns: Hashes, starts: Integers) -> Integers:
     for number in range(len(found)):
         found[number] = doubt(patterns[starts[number] : starts[number + 1]])
     return found
-
-
-@kernel
-def seeds_at(hashes: Hashes, chosen: Flags) -> Hashes:
-    """Return the seed of each gram that starts at a chosen position."""
-    seeds = np.empty(len(chosen), np.uint64)
-    count = 0
-    for at in range(len(chosen)):
-        if chosen[at]:
-            seeds[count] = _key(hashes, at) & ~_POSITION | np.uint64(at)
-            count += 1
-    return seeds[:count]
 
 
 @kernel
@@ -106,7 +82,7 @@ def _run(pattern: Hashes, i: int, text: Hashes, j: int, step: int, most: int) ->
 
 
 @leaf
-def _weight(weights: Weights, start: int, length: int) -> int:
+def _weight(weights: Small, start: int, length: int) -> int:
     total = 0
     for at in range(start, start + length):
         total += signed(weights[at])
@@ -150,7 +126,7 @@ def _resume(
 @leaf
 def _align(
     pattern: Hashes,
-    weights: Weights,
+    weights: Small,
     limits: Integers,
     text: Hashes,
     low: int,
@@ -172,7 +148,7 @@ def _align(
     left = right = 0
     for reach in (_NEAR, _FAR + limits[0, TEMPLATE]):
         # Looking far is dear, and most seeds are chance phrases.
-        if reach > _NEAR and weight < min(8 * WORD, limits[0, TOTAL] // 3):
+        if reach > _NEAR and weight < min(8 * WORD * limits[0, DOUBT] ** 2, limits[0, TOTAL] // 3):
             break
         for step in (1, -1):
             while True:
@@ -211,7 +187,7 @@ def probe(text: Hashes, bloom: Hashes, hits: Integers) -> int:
     for start in range(0, len(text) - GRAM + 1, _AHEAD):
         size = min(_AHEAD, len(text) - GRAM + 1 - start)
         for k in range(size):  # this loop is vectorised, and would be slowed by the loads of the last
-            key = _key(text, start + k)
+            key = short_key(text, start + k)
             words[k] = slot_of(key, len(bloom))
             bits[k] = bits_of(key)
         # Asking ahead makes a filter that outgrows the cache five times as quick.
@@ -224,72 +200,85 @@ def probe(text: Hashes, bloom: Hashes, hits: Integers) -> int:
     return signed(count)
 
 
+@leaf
+def _note(runs: Integers, count: int, seen: Integers, clock: int) -> int:
+    """Remember where each token of an alignment stands, so that it seeds no other. Return where the alignment ends."""
+    end = 0
+    for run in range(count):
+        for k in range(runs[run, LENGTH]):
+            seen[runs[run, IN_PATTERN] + k] = clock + runs[run, IN_TEXT] + k
+        end = max(end, runs[run, IN_TEXT] + runs[run, LENGTH])
+    return clock + end
+
+
 @kernel
 def align_hits(
     text: Hashes,
     bounds: Integers,
     hits: Integers,
-    table: tuple[Hashes, Weights, NDArray[np.int32], Integers, Hashes, NDArray[np.uint32]],
+    table: tuple[Hashes, Small, NDArray[np.int32], Integers, Hashes, NDArray[np.uint32]],
     scratch: tuple[Integers, Integers],
     clock: int,
-    copies: int,
     found: Integers,
     runs: Integers,
-) -> int:
-    """Write a row of `found` for each alignment that reaches its pattern's need. Return how many, or -1 for no room.
+) -> tuple[int, int]:
+    """Write a row of `found` for each alignment that reaches its pattern's need, unless it overlaps a better one.
 
-    In one text, a pattern gets at most `copies` rows after its best so far. `scratch` is kept between calls, because
-    clearing it would cost more than the scan: `clock` exceeds every position that it holds.
+    Return the number of rows, and of hits that are done: it stops early when it is out of room, or has worked for long.
+    `scratch` is kept between calls, because clearing it would cost more than the scan: `clock` exceeds every position
+    that it holds from earlier texts.
     """
     pattern, weights, owners, limits, seeds, directory = table
-    seen, state = scratch  # where each token of a pattern was last aligned; each pattern's best in the current text
-    count = used = document = 0
-    for j in hits:
+    seen, state = scratch  # where each token of a pattern was last aligned; each pattern's last alignment
+    count = used = document = work = 0
+    for hit in range(len(hits)):
+        if work > _WORK:
+            return count, hit
+        j = hits[hit]
         while bounds[document + 1] <= j:
             document += 1
         low, high = bounds[document], bounds[document + 1]
-        if j + GRAM > high:  # the gram runs into the next text
-            continue
-        key = _key(text, j)
-        slot = slot_of(key, len(directory) - 1)
-        for number in range(directory[slot], directory[slot + _ONE]):
-            i = signed(seeds[number] & _POSITION)
-            if (seeds[number] ^ key) > _POSITION or seen[i] == clock + j or pattern[i] != text[j]:
-                continue
-            p = owners[i]
-            ahead = 2 * GRAM - 1
-            # Five Thai characters are only a word. Ten must agree, if the pattern has that many left.
-            is_light = 0 < weights[i] < WORD // 3 and i + ahead < limits[p + 1, START]
-            if is_light and (j + ahead >= high or pattern[i + ahead] != text[j + ahead]):
-                continue
-            if count == len(found) or used + limits[p + 1, START] - limits[p, START] > len(runs):
-                return -1
-            weight, length = _align(pattern, weights, limits[p : p + 2], text, low, high, i, j, runs[used:])
-            for run in range(used, used + length):
-                for k in range(runs[run, LENGTH]):
-                    seen[runs[run, IN_PATTERN] + k] = clock + runs[run, IN_TEXT] + k
-            if weight < limits[p, NEED]:
-                continue
-            if state[p, _TEXT] != clock + low or weight > state[p, _BEST]:
-                state[p, _TEXT] = clock + low
-                state[p, _BEST] = weight
-                state[p, _COPIES] = 0
-            elif state[p, _COPIES] >= copies:
-                continue
-            state[p, _COPIES] += 1
-            found[count, TEXT] = document
-            found[count, PATTERN] = p
-            found[count, WEIGHT] = weight
-            found[count, FIRST_RUN] = used
-            found[count, RUNS] = length
-            count += 1
-            used += length
-    return count
+        gram = GRAM
+        looks_further = True
+        while looks_further and j + gram <= high:
+            key = gram_key(text, j, gram)
+            gram *= 2
+            looks_further = False
+            slot = slot_of(key, len(directory) - 1)
+            for number in range(directory[slot], directory[slot + _ONE]):
+                work += 1
+                if (seeds[number] ^ key) > POSITION:
+                    continue
+                i = signed(seeds[number] & POSITION)
+                if i == LOOK_FURTHER:
+                    looks_further = True
+                    continue
+                p = owners[i]
+                to_beat = state[p, _BEST] if clock + j < state[p, _END] else 0
+                if seen[i] == clock + j or pattern[i] != text[j] or to_beat == limits[p, TOTAL]:
+                    continue
+                size = limits[p + 1, START] - limits[p, START]
+                if count == len(found) or used + size > len(runs):
+                    return count, hit
+                weight, length = _align(pattern, weights, limits[p : p + 2], text, low, high, i, j, runs[used:])
+                end = _note(runs[used:], length, seen, clock)
+                work += _NEAR * _NEAR + weight
+                if weight < limits[p, NEED] or weight <= to_beat:
+                    continue
+                state[p, _END], state[p, _BEST] = end, weight
+                found[count, TEXT] = document
+                found[count, PATTERN] = p
+                found[count, WEIGHT] = weight
+                found[count, FIRST_RUN] = used
+                found[count, RUNS] = length
+                count += 1
+                used += length
+    return count, len(hits)
 
 
 @kernel
 def locate(
-    pattern: Hashes, weights: Weights, need: int, text: Hashes, low: int, high: int, latest: int
+    pattern: Hashes, weights: Small, need: int, text: Hashes, low: int, high: int, latest: int
 ) -> tuple[int, int]:
     """Return the start and end of the first copy of one pattern in `text[low:high]` that starts by `latest`, or -1s."""
     limits = np.zeros((2, LIMIT_COLUMNS), np.int64)

@@ -1,13 +1,25 @@
 """Find an item's choices in a text, and what a key would call the right one."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from contam.finders.overlap.cues import CLOSE, is_ticked
-from contam.finders.overlap.page import HitPage, Span, places
+from contam.finders.answers.cues import CLOSE, is_ticked
+from contam.finders.answers.page import HitPage, Span, places
 
 BETWEEN = 6  # tokens of labels or field names between two choices of a list
 ChoicePlaces = dict[int, Span]  # by the choice's number
+
+_OWN_LABEL = re.compile(r"\s*(?:\(([A-Za-z])\)|([A-Za-z]) ?[.):．])\s*(?=\S)")
+
+
+def without_labels(choices: Sequence[str]) -> list[str]:
+    """Return choices that are stored as "(A)12", "(B)45" and so on without their letters, which a copy may shuffle."""
+    labels = [_OWN_LABEL.match(choice) for choice in choices]
+    letters = "".join((label[1] or label[2]).lower() for label in labels if label)
+    if len(letters) < len(choices) or not "abcdefghijklmnopqrstuvwxyz".startswith(letters):
+        return list(choices)
+    return [choice[label.end() :] for choice, label in zip(choices, labels, strict=True) if label]
 
 
 def find_choices(page: HitPage, choices: Sequence[list[bytes]], low: int, high: int) -> ChoicePlaces:
@@ -61,13 +73,13 @@ def listed(found: ChoicePlaces) -> ChoicePlaces:
     return {number: found[number] for pair in pairs for number in pair}
 
 
-def keys_for(page: HitPage, right: int, found: ChoicePlaces, choices: int) -> list[bytes]:
+def keys_for(page: HitPage, right: int, found: ChoicePlaces, choices: int, counted_from: int) -> list[bytes]:
     """Return what a key would call the right choice: its label, and then any other name for it."""
     if labels := labels_of(page, found):
         return [labels[right]] if right in labels else []  # the document's own: it may have shuffled the choices
     if len(found) == choices:
         right = sorted(found, key=found.__getitem__).index(right)
-    return [bytes([ord("a") + right % 26]), *([str(right).encode()] if found else [])]
+    return [bytes([ord("a") + right % 26]), *([str(right + counted_from).encode()] if found else [])]
 
 
 def labels_of(page: HitPage, found: ChoicePlaces) -> dict[int, bytes]:

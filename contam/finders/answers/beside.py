@@ -1,0 +1,335 @@
+"""Find what of an item's choices and answers stands beside a copy of its input."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from contam.benchmarks.item import Item
+from contam.benchmarks.parts import Anatomy
+from contam.benchmarks.usual import ANSWERS, plain
+from contam.finders.answers import cues, symbols
+from contam.finders.answers.choices import (
+    BETWEEN,
+    ChoicePlaces,
+    find_choices,
+    keys_for,
+    listed,
+    singled_out,
+    without_labels,
+)
+from contam.finders.answers.code import solution_in
+from contam.finders.answers.page import HitPage, Span, places
+from contam.finders.answers.region import Region
+from contam.finders.answers.spellings import Spelling, spell
+
+_AFTER, _BEFORE = 40, 12  # tokens between the input and choices or an answer that nothing announces
+_TELLING = 9  # the information of an answer that is seldom there by chance
+_UNMISTAKABLE = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Where a text gives an item's answer."""
+
+    span: Span  # in characters
+    spelling: Spelling | None = None  # None for a key, and for a solution that is not the benchmark's own
+    is_own: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Beside:
+    """What was found around one copy of an input."""
+
+    answer: Answer | None = None
+    choices: ChoicePlaces = field(default_factory=dict)
+    has_other_choices: bool = False
+
+
+class ItemAnswers:
+    """One item's choices and answers, and the ways in which a text may give them."""
+
+    def __init__(self, item: Item, anatomy: Anatomy) -> None:
+        bare = dict(zip(item.choices, without_labels(item.choices), strict=True))
+        spellings = spell([*(bare[choice] for choice in item.choices), *(bare.get(one, one) for one in item.answers)])
+        self.choices = spellings[: len(item.choices)]
+        self.answers = spellings[len(item.choices) :]
+        self._anatomy = anatomy
+        self._choice_words = [_words_of_choice(choice) for choice in self.choices]
+        self._right = [number for number, choice in enumerate(item.choices) if choice in item.answers]
+        self._counted_from = _counted_from(item, self._right)
+        self._listed = sum(len(words) + BETWEEN for words in self._choice_words)
+        self.length = self._listed + 2 * max((len(answer.words) for answer in self.answers), default=0) + _AFTER
+
+    def beside(self, page: HitPage, first: int, last: int, next_copy: int) -> Beside:
+        """Look around the input, which takes tokens `first` up to `last`. Another item is at token `next_copy`."""
+        region = Region(page, first, last, next_copy)
+        if self._anatomy.is_code:
+            return Beside(self._solution(region))
+        if not self.choices:
+            return Beside(self._unlisted(region, self.answers, keys=[]) if self.answers else None)
+        if self._is_restated(page, first, last):
+            return Beside()
+        after = self._choices_in(page, last, last + self._listed + _AFTER)
+        following = listed(after)
+        chosen = _stands_first(after, last)
+        is_wrong = chosen is not None and chosen not in self._right
+        # The right choice on a line of its own is the answer, whatever list the text has further on.
+        right = None if chosen is None or is_wrong else after[chosen]
+        if right and right[0] == last and "\n" in page.gap(right[1]):
+            rest = listed(self._choices_in(page, right[1], right[1] + self._listed + _AFTER))
+            if chosen not in following or chosen in rest:
+                return Beside(Answer(page.span(*right), self.choices[chosen or 0]), rest or following)
+        # Choices just before a question are its own only if none follow it.
+        if not following and chosen is None:
+            following = listed(self._choices_in(page, first - self._listed - _BEFORE, first))
+        if following:
+            return Beside(self._keyed(region, following), following)
+        keys = self._keys(page, {})
+        label = cues.lettered(page, last, last + self._listed + cues.CLOSE)
+        if label is not None:
+            answer = self._announced(Region(page, first, label + 1, next_copy), self.answers, keys)
+            return Beside(answer, has_other_choices=True)
+        return Beside(self._unlisted(region, [] if is_wrong else self.answers, keys))
+
+    def last_mention(self, page: HitPage, first: int, last: int, next_copy: int) -> int | None:
+        """Return the character at which the last statement of the answer ends, before the next item."""
+        region = Region(page, first, last, next_copy)
+        keys = self._keys(page, listed(self._choices_in(page, last, last + self._listed + _AFTER)))
+        ends = [answer.span[1] for answer in self._announcements(region, self.answers, keys)]
+        ends += [answer.span[1] for answer in self._in_passing(region, self.answers)]
+        return max(ends, default=None)
+
+    def _is_restated(self, page: HitPage, first: int, last: int) -> bool:
+        """Say whether the copy is only a part of a choice that repeats the input."""
+        own = page.words(first, last)
+        return any(
+            page.words(first - offset, first - offset + len(choice)) == choice
+            for choice in self._choice_words
+            if len(choice) >= len(own)
+            for offset in places(choice, own)
+        )
+
+    def _choices_in(self, page: HitPage, low: int, high: int) -> ChoicePlaces:
+        """Find the choices. Those with the same tokens, such as -1 and 1, are told apart by their signs."""
+        found = find_choices(page, self._choice_words, low, high)
+        told_apart: ChoicePlaces = {}
+        for number, place in found.items():
+            alike = [other for other, words in enumerate(self._choice_words) if words == self._choice_words[number]]
+            if len(alike) > 1:
+                free = [other for other in (number, *alike) if other not in told_apart]
+                number = next((other for other in free if self.choices[other].has_its_signs(page, place)), free[0])
+            told_apart[number] = place
+        return told_apart
+
+    def _keys(self, page: HitPage, found: ChoicePlaces) -> list[bytes]:
+        return keys_for(page, self._right[0], found, len(self.choices), self._counted_from) if self._right else []
+
+    def _solution(self, region: Region) -> Answer | None:
+        page = region.page
+        end = region.end()
+        for own in self.answers:
+            is_telling = own.is_long or own.information >= _TELLING
+            for place in own.places(page, region.first, page.token_from(end)) if is_telling else ():
+                if own.is_long or page.breaks(place[1]) or page.gap(place[1]).startswith(")"):
+                    return Answer(page.span(*place), own)
+        line = solution_in(page.text, page.span(region.copy, region.first), end, self._anatomy.function)
+        if line is None:
+            return self._just_before(region, [own for own in self.answers if own.is_long])
+        return Answer(line, is_own=False)
+
+    def _unlisted(self, region: Region, answers: Sequence[Spelling], keys: Sequence[bytes]) -> Answer | None:
+        """Find an answer where there is no list of choices."""
+        phrases = [answer for answer in answers if answer.is_phrase]
+        return (
+            next(self._in_passing(region, phrases), None)
+            or self._announced(region, answers, keys)
+            or self._right_after(region, answers, keys[:1])
+            or next(self._in_passing(region, [answer for answer in answers if not answer.is_phrase]), None)
+            or _in_symbols(region, answers)
+            or (None if self.choices else self._just_before(region, phrases))
+            or self._stated_before(region, region.copy, answers, keys)
+        )
+
+    def _candidates(
+        self, page: HitPage, answers: Sequence[Spelling], keys: Sequence[bytes], first: int, last: int
+    ) -> Iterator[tuple[Span, Spelling | None]]:
+        """Yield each place that holds an answer or a key, and is not the start of something else."""
+        for answer in answers:
+            for place in answer.places(page, first, last):
+                if self._is_whole(page, place, answer):
+                    yield place, answer
+        for key in keys:
+            for at in page.find([key], first, last):
+                if self._is_key(page, at):
+                    yield (at, at + 1), None
+
+    def _is_whole(self, page: HitPage, place: Span, answer: Spelling) -> bool:
+        """Rule out a wrong choice that begins like the right one, and a formula with other signs."""
+        at = place[0]
+        if any(len(other) > place[1] - at and page.words(at, at + len(other)) == other for other in self._choice_words):
+            return False
+        if answer.words == [b"a"]:
+            return self._is_key(page, at)
+        if answer.is_long:  # It need not be whole, so another choice may fit better.
+            words = page.words(*place)
+            return not any(other != answer.words and other[: len(words)] == words for other in self._choice_words) and (
+                not self.choices or words == answer.words
+            )
+        is_formula = answer.value is None and answer.information <= 3 * len(answer.words)
+        return not is_formula or answer.has_its_signs(page, place)
+
+    def _is_key(self, page: HitPage, at: int) -> bool:
+        """Rule out "Answer: a dog" for A, "Answer: 1.5" for 1, and "A or B"."""
+        end = at + 1
+        gap = page.gap(end)
+        if page.word(at) == b"a" and gap[:1] in " :" and not page.breaks(end):
+            is_spelt_out = any(page.words(end, end + len(one.words)) == one.words for one in self.answers)
+            return is_spelt_out or cues.is_called_right(page, end)
+        if page.word(at).isdigit():
+            is_a_choice = [page.word(at)] in self._choice_words and page.word(at - 1) == b"is"
+            if is_a_choice or (page.word(end).isdigit() and re.fullmatch(r"[.,/]| ?[-+*×] ?", gap)):
+                return False
+        return not cues.is_one_of_several(page, at)
+
+    def _announced(
+        self, region: Region, answers: Sequence[Spelling], keys: Sequence[bytes], ignored: bytes = b""
+    ) -> Answer | None:
+        return next(self._announcements(region, answers, keys, ignored), None)
+
+    def _announcements(
+        self, region: Region, answers: Sequence[Spelling], keys: Sequence[bytes], ignored: bytes = b""
+    ) -> Iterator[Answer]:
+        """Yield the answers that follow a marker or a label, before the next item."""
+        page = region.page
+        for place, answer in self._candidates(page, answers, keys, region.first, region.last):
+            at = place[0]
+            is_index = answer is None and page.word(at).isdigit()
+            reach = cues.CLOSE if answer is None or answer.is_guessable else cues.NEAR
+            if (
+                cues.marker_of(page, at, region.first, ignored) is not None
+                or (at < region.first + reach and not is_index and not ignored and cues.is_labelled(page, place, region.first))
+                or cues.is_called_right(page, place[1])
+            ) and region.holds(at):
+                yield Answer(page.span(*place), answer)
+
+    def _right_after(self, region: Region, answers: Sequence[Spelling], keys: Sequence[bytes]) -> Answer | None:
+        page, first = region.page, region.first
+        for place, answer in self._candidates(page, answers, keys, first, first + 1):
+            if cues.stands_alone(page, place, inline=not page.breaks(first)):
+                return Answer(page.span(*place), answer)
+        return None
+
+    def _in_passing(self, region: Region, answers: Sequence[Spelling]) -> Iterator[Answer]:
+        """Yield the answers that a reply gives with no marker. The less one says, the closer it must stand."""
+        page = region.page
+        asked = page.words(region.copy, region.first)
+        for answer in answers:
+            if answer.value is not None:
+                reach = cues.NEAR
+            elif answer.information >= _UNMISTAKABLE:
+                reach = region.last - region.first
+            else:
+                is_telling = answer.is_phrase or (answer.information >= _TELLING and not answer.is_guessable)
+                reach = _AFTER if is_telling and next(places(asked, answer.words), None) is None else 0
+            for place, _ in self._candidates(page, [answer], (), region.first, min(region.last, region.first + reach)):
+                is_given = answer.value is None or (
+                    not page.word(place[0]).isalpha()
+                    and cues.is_concluded(page, place, region.first, {word for word in asked if len(word) > 3})
+                )
+                if is_given and region.holds(place[0]):
+                    yield Answer(page.span(*place), answer)
+
+    def _just_before(self, region: Region, phrases: Sequence[Spelling]) -> Answer | None:
+        page = region.page
+        for phrase in phrases:
+            low = region.copy - _BEFORE - len(phrase.words) * 3 // 2
+            for place in phrase.places(page, low, region.copy):
+                if place[1] <= region.copy:
+                    return Answer(page.span(*place), phrase)
+        return None
+
+    def _stated_before(
+        self, region: Region, start: int, answers: Sequence[Spelling], keys: Sequence[bytes]
+    ) -> Answer | None:
+        """Find an answer just before token `start`: after a marker, or in a cell of its own."""
+        page = region.page
+        longest = max((len(answer.words) for answer in answers if not answer.is_long), default=1)
+        for (at, end), answer in self._candidates(page, answers, keys, start - _BEFORE - longest, start):
+            marker = cues.marker_of(page, at, max(page.low, at - cues.CLOSE))
+            is_guessable = answer is None or answer.is_guessable
+            if end > start:
+                continue
+            if marker is None:
+                has_own_cell = page.breaks(at) and (cues.ends_cell(page, end) or page.gap(end) == ",")
+                is_stated = has_own_cell and end == start and page.word(at) not in keys[1:]
+            else:
+                is_of_another = is_guessable and cues.ends_a_question(page, marker)
+                is_stated = not is_of_another and not re.search(r"\}[\s,]*\{", page.text[page.start(at) : page.start(start)])
+            if is_stated and not (is_guessable and is_answered(region)):
+                return Answer(page.span(at, end), answer)
+        return None
+
+    def _keyed(self, region: Region, found: ChoicePlaces) -> Answer | None:
+        """Find what singles out the right one of a list of choices."""
+        page = region.page
+        first, last = min(found.values())[0], max(found.values())[1]
+        keys = self._keys(page, found)
+        rest = Region(page, region.copy, max(last, region.first), region.last if region.last >= last else page.high)
+        ignored = b"label" if b"label" in page.words(first, last) else b""  # in JSON, each choice may have one
+        if answer := self._announced(rest, self.answers, keys, ignored):
+            return answer
+        place = rest.first, rest.first + 1
+        if page.word(rest.first) in keys and cues.stands_alone(page, place, inline=False):
+            return Answer(page.span(*place))
+        if is_answered(rest, ignored):
+            return None
+        # A key may also come first, or between the question and the list. "Answers: A) ..." is none.
+        has_label = page.word(first - 1) in (b"a", b"1") and not page.gap(first).endswith(('"', "'", "\n"))
+        listing = first - 1 if has_label else first
+        for edge in {min(listing, region.copy), listing}:
+            if answer := self._stated_before(rest, edge, self.answers, keys):
+                return answer
+        chosen = singled_out(page, found)
+        return Answer(page.span(*found[chosen]), self.choices[chosen]) if chosen in self._right and chosen is not None else None
+
+
+def is_answered(region: Region, ignored: bytes = b"") -> bool:
+    """Say whether an answer, right or wrong, is announced at the start of a region."""
+    at = cues.has_marker(region.page, region.first, region.last, ignored)
+    return at is not None and region.holds(at - 1)
+
+
+def _in_symbols(region: Region, answers: Sequence[Spelling]) -> Answer | None:
+    """Find an answer that has no tokens, such as the brackets that close a sequence."""
+    page = region.page
+    for answer in answers:
+        sought = "" if answer.words else symbols.skeleton(answer.typed)
+        if not sought:
+            continue
+        pattern = re.compile(r"(?<![^\s\"':n])" + r" ?".join(map(re.escape, sought)) + r"""(?= ?(?:[.\n"']|\\[n"]|\Z))""")
+        for found in pattern.finditer(page.text, page.end(region.first), page.start(region.last)):
+            at = page.token_from(found.start())
+            lead = page.text[page.end(at) : found.start()]
+            is_first = not symbols.skeleton(lead.rpartition("\n")[2].rpartition("\\n")[2])
+            is_given = "\n" in lead if at == region.first else cues.marker_of(page, at, region.first) is not None
+            if is_first and is_given and region.holds(at - 1):
+                return Answer(found.span(), answer)
+    return None
+
+
+def _stands_first(found: ChoicePlaces, end: int) -> int | None:
+    first = min(found, key=found.__getitem__, default=None)
+    return first if first is not None and found[first][0] - end <= cues.CLOSE else None
+
+
+def _words_of_choice(choice: Spelling) -> list[bytes]:
+    """Return a choice's tokens. Of a whole number, those are what every spelling of it has."""
+    is_whole_number = choice.value is not None and choice.value.denominator == 1
+    has_padding = re.search(r"\.0+\s*$|\)\s*$|^0\d", choice.typed)
+    return [str(abs(choice.value or 0)).encode()] if is_whole_number and has_padding else choice.words
+
+
+def _counted_from(item: Item, right: Sequence[int]) -> int:
+    """Return 1 if the benchmark's own file numbers its choices from 1, and else 0."""
+    stored = (str(value) for name, value in item.record.items() if plain(str(name)) in (*ANSWERS, "label"))
+    return int(bool(right) and str(right[0] + 1) in stored and item.choices[right[0]] != str(right[0] + 1))

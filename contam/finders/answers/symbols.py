@@ -1,0 +1,50 @@
+"""The symbols of a text, in one spelling. Tokens have none, yet brackets, sums and logic are made of them."""
+
+import re
+
+from contam.finders.answers.page import read_through
+
+_SPELLINGS = str.maketrans("×·⋅∗•÷−–¬∼（）＝＋", "*****/--~~()=+")
+_SYMBOL = r"-+*/=<>()\[\]{}~\u2190-\u21ff\u2200-\u2208\u2227-\u222b\u2260-\u2287"
+# Markup, the marks of a quoted or commented line, and hyphens in words.
+_NOT_SYMBOLS = re.compile(r"<>|\*\*|\n[ \t]*(?:>|\*|//+|--)[ \t]|(?<=[^\W\d]{2})-(?=\w)|(?<=\w)-(?=[^\W\d]{2})")
+_WORDS = re.compile(rf"\w[^{_SYMBOL}]*")
+_OTHERS = re.compile(rf"[^{_SYMBOL}w]+")
+_TYPESET = re.compile(r"\\[a-zA-Z(\[]|[_^]\{|\$")
+_ONLY_TYPESETTING = str.maketrans("", "", "{}/")
+_DELIMITERS = re.compile(r"\\+[()\[\]]")
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[ )]*([-+*/])[ (]*(?=\d)")
+_EDGE_OF_LINE = re.compile(r"""["'\n\t|:]""")
+
+
+def is_typeset(text: str) -> bool:
+    """Say whether a text is LaTeX, in which braces and the bar of a fraction are a matter of spelling."""
+    return _TYPESET.search(text) is not None
+
+
+def skeleton(text: str, typeset: bool = False) -> str:
+    """Return the symbols of a text, with a `w` for whatever words and numbers stand between two of them."""
+    plain = _NOT_SYMBOLS.sub(" ", read_through(_DELIMITERS.sub(" ", text)).translate(_SPELLINGS))
+    if typeset:
+        plain = plain.translate(_ONLY_TYPESETTING)
+    return _OTHERS.sub("", _WORDS.sub("w", plain))
+
+
+def before_first(gap: str) -> str:
+    """Return what of the gap before a text is on its line, or in its cell."""
+    return _EDGE_OF_LINE.split(gap)[-1]
+
+
+def after_last(gap: str) -> str:
+    """Return what of the gap after a text belongs to it: a colon may come first, and then a line break."""
+    return _EDGE_OF_LINE.split(gap.lstrip(": \n") if gap.startswith(":") else gap)[0]
+
+
+def operators(text: str) -> list[str]:
+    """Return the operators that stand between two numbers."""
+    return _BETWEEN_NUMBERS.findall(read_through(text).translate(_SPELLINGS))
+
+
+def signs(text: str) -> str:
+    """Return the plus and minus signs, and the relations, which tell many a choice from the next."""
+    return re.sub(r"[^-+<>~≤≥]", "", skeleton(text))
