@@ -1,188 +1,213 @@
-"""Pair a list of tags with the list of words, table row or sentence that it runs parallel to."""
+"""A list of tags, and the list, table row or sentence that has their words: ["the", "ferry"], ["DT", "NN"].
 
-from contam.finders.labels import shapes as s
-from contam.finders.labels import signs as c
-from contam.finders.labels.rows import LONGEST_LINE
-from contam.finders.labels.series import LABEL_ENDS, LIST, RULED, SPACED, STRING, find_series
-from contam.finders.labels.shapes import CLOSERS, OPENERS, VALUES, Records, marks, tie
+series.py finds the candidates, and series_fit.py says how well two go together.
+"""
+
+import numpy as np
+
+from contam.finders.labels import forms
+from contam.finders.labels.arrays import Record, Records
+from contam.finders.labels.atoms import BACKWARDS, EDGE, FORWARDS, LINE_GAP, QUOTED, TAG, VALUES, WORD
+from contam.finders.labels.forms import tie
+from contam.finders.labels.judge import Notation, minimal_needs
+from contam.finders.labels.lines import LONGEST_CODE_LINE
+from contam.finders.labels.series import CHARACTER_BYTES, LIST, SPACED, STRING, find_series
+from contam.finders.labels.series_fit import FARTHEST, NO_FIT, misfit
+from contam.finders.labels.signs import CLOSE_CURLY, COMMA, DASH, OPENERS, PUNCTUATION, SPACE
+from contam.finders.labels.vocabulary import key_of
 from contam.text.arrays import Bytes, Flags, Integers
-from contam.text.jit import kernel, leaf, signed
+from contam.text.jit import inlined, kernel, leaf, signed
 
-_CLOSING, _DETACHABLE = marks(".,;:!?"), marks(".,;:!?'-)")
-_NEARBY, _FARTHEST = 64, 1500  # series, and atoms, to either side
-_FINAL, _COMMENTS = marks(".!?"), marks("#>%")
-_NEVER = 1000
-_IN = ord("i") * 31 + ord("n")  # the key of that word
+_CLOSE_TAGS = 10  # atoms from the first to the last of three tags that could be in a series
+_LEAST_TAGS = 3  # of a series
+_LEAST_QUOTED_TAGS = 2  # of a list that has nothing else
+_ONE_STRAY_IN = 8  # cells of a series of tags may be a word, and as many may be code
+_REPEAT_REACH = 60  # atoms between two tags that are the same
+_NEARBY = 64  # series to either side
+_BRACE_COST = 8  # for words in another record; each series between costs 1
+_IN = key_of("in")
+
+NOTATION = Notation(forms.PARALLEL, "parallel lists", minimal_needs)
+
+
+def pair_lists(data: Bytes, atoms: Records, tags: Integers, region_count: int) -> None:
+    listing = np.zeros(region_count, np.bool_)
+    _mark_listing(atoms, tags, listing)
+    if listing.any():
+        series, cells = find_series(data, atoms, listing)
+        is_list = series["style"] == LIST
+        could_be_tags = series["tags"] >= _LEAST_QUOTED_TAGS
+        # Lists first: their lines would pass for series too.
+        order = np.append(np.flatnonzero(could_be_tags & is_list), np.flatnonzero(could_be_tags & ~is_list))
+        _pair_series(data, atoms, series, cells, order)
 
 
 @kernel
-def mark_lists(atoms: Records, tags: Integers, listed: Flags) -> bool:
-    """Mark the regions in which three tags stand close on a line, or two in a list, and say whether there are any."""
-    found = False
-    for k in range(1, len(tags)):
-        i, before = tags[k], tags[k - 1]
-        if atoms[i].gap >= s.LINE and atoms[i - 1].kind != c.COMMA:
+def _mark_listing(atoms: Records, tags: Integers, listing: Flags) -> None:
+    """Mark the regions that could have a series of tags, since looking for series is slow."""
+    for number in range(1, len(tags)):
+        tag, previous = tags[number], tags[number - 1]
+        follows_comma = atoms[tag - 1].kind == COMMA
+        if atoms[tag].gap >= LINE_GAP and not follows_comma:
             continue
-        is_even = k > 1 and i - before == before - tags[k - 2] <= LONGEST_LINE
-        is_stacked = is_even and (atoms[i].flags & s.QUOTED != 0 or (atoms[i - 1].kind == c.DASH and i - before == 2))
-        close = k > 1 and i - tags[k - 2] <= 10
-        for at in range(tags[k - 2] + 1 if close else i, i + 1):
-            close &= atoms[at].kind != s.WORD and (atoms[at].gap < s.LINE or atoms[at - 1].kind == c.COMMA)
-        if close or is_stacked or (i - before == 2 and atoms[i - 1].kind == c.COMMA and atoms[i].flags & s.QUOTED):
-            listed[atoms[i].region] = found = True
-    return found
-
-
-@kernel
-def pair_lists(data: Bytes, atoms: Records, listed: Flags, series: Records, cells: Integers) -> None:
-    """`cells` has room for the first and last atom of five cells for each atom, and `series` for four series."""
-    count = find_series(data, atoms, listed, series, cells)
-    for turn in range(2 * count):  # lists first: their lines would pass for series too
-        k = turn % count
-        own = series[k]
-        size, first = own.count - own.label, cells[own.cell + own.label, 0]
-        least = 2 if own.style == LIST and atoms[first].flags & s.QUOTED and own.tags == size else 3
-        if (own.style == LIST) != (turn < count) or own.tags < least or 2 * own.tags < size:
-            continue
-        if own.words > (own.style != LIST) + size // 8 or own.odd > 1 + size // 8:
-            continue
-        is_fresh, repeats = _survey(atoms, first, cells[own.cell + own.count - 1, 1])
-        if not is_fresh:
-            continue
-        is_choice = OPENERS[atoms[first - 1].kind] and atoms[first - 2].key == _IN  # as in: if tag in [...]
-        best, lowest = -1, _NEVER
-        for step in (-1, 1):
-            cost, at = 1 if step > 0 else 0, first
-            for other in range(k + step, k if is_choice else min(max(k + step * _NEARBY, -1), count), step):
-                target = cells[series[other].cell, 0]
-                while at != target and cost < lowest and abs(at - first) < _FARTHEST:
-                    at += 1 if target > at else -1
-                    cost += _NEVER if atoms[at].kind == s.EDGE else 8 if atoms[at].kind == c.CLOSE_CURLY else 0
-                cost += 1
-                if at != target:
-                    break
-                fit = _misfit(data, atoms, own, series[other], cells, repeats)
-                if cost + fit < lowest:
-                    best, lowest = other, cost + fit
-        if best >= 0 or not own.stacked:
-            _tie_all(data, atoms, own, series[max(best, 0)], cells, best >= 0)
+        is_listed = follows_comma and tag - previous == 2 and atoms[tag].flags & QUOTED
+        if is_listed or (number > 1 and _are_in_series(atoms, tags[number - 2], previous, tag)):
+            listing[atoms[tag].region] = True
 
 
 @leaf
-def _survey(atoms: Records, first: int, last: int) -> tuple[bool, bool]:
-    """Say whether the tags of a series are still free, and whether one repeats, as in no inventory."""
-    seen = free = tags = 0
+def _are_in_series(atoms: Records, first: int, second: int, third: int) -> bool:
+    """Say whether three tags are stacked, or stand close on a line with no word between."""
+    spacing = third - second
+    if spacing == second - first and spacing <= LONGEST_CODE_LINE:
+        is_bulleted = spacing == 2 and atoms[third - 1].kind == DASH
+        if is_bulleted or atoms[third].flags & QUOTED:
+            return True
+    if third - first > _CLOSE_TAGS:
+        return False
+    for at in range(first + 1, third + 1):
+        if atoms[at].kind == WORD or (atoms[at].gap >= LINE_GAP and atoms[at - 1].kind != COMMA):
+            return False
+    return True
+
+
+@kernel
+def _pair_series(data: Bytes, atoms: Records, series: Records, cells: Records, order: Integers) -> None:
+    for number in order:
+        tags = series[number]
+        first = cells[tags.first_cell + tags.heading].first
+        if not _is_mostly_tags(tags, atoms[first]):
+            continue
+        is_free, repeats = _survey_tags(atoms, first, signed(tags.last))
+        if not is_free:
+            continue
+        is_choice = OPENERS[atoms[first - 1].kind] and atoms[first - 2].key == _IN  # as in: if tag in [...]
+        best = -1 if is_choice else _best_words(data, atoms, series, number, first, repeats)
+        if best >= 0:
+            _tie_series(data, atoms, cells, tags, series[best])
+            _claim_words(atoms, cells, series[best])
+        elif not tags.is_stacked:
+            _untie_series(atoms, cells, tags)
+
+
+@leaf
+def _is_mostly_tags(series: Record, first: Record) -> bool:
+    size = series.length - series.heading
+    is_pure_list = series.style == LIST and first.flags & QUOTED and series.tags == size
+    if series.tags < (_LEAST_QUOTED_TAGS if is_pure_list else _LEAST_TAGS) or 2 * series.tags < size:
+        return False
+    strays = size // _ONE_STRAY_IN
+    most_words = strays if series.style == LIST else strays + 1  # a row may begin with its name
+    return bool(series.words <= most_words and series.odd <= strays + 1)
+
+
+@leaf
+def _survey_tags(atoms: Records, first: int, last: int) -> tuple[bool, bool]:
+    """Say whether most tags of a series are still free, and whether one repeats, as in no inventory."""
+    tags = free = 0
+    seen = 0  # a bit for each tag, shared with others, to spare most of the looking back
     repeats = False
     for at in range(first, last + 1):
-        if atoms[at].kind == s.TAG:
-            tags, free = tags + 1, free + (atoms[at].form == s.UNPAIRED)
-            for before in range(max(first, at - 60), at * (seen >> (atoms[at].tag & 31) & 1 and not repeats)):
-                repeats |= atoms[before].kind == s.TAG and atoms[before].key == atoms[at].key
-            seen |= 1 << (atoms[at].tag & 31)
+        if atoms[at].kind != TAG:
+            continue
+        tags += 1
+        free += atoms[at].form == forms.UNPAIRED
+        bit = 1 << (atoms[at].tag_id % 32)
+        if seen & bit and not repeats:
+            for before in range(max(first, at - _REPEAT_REACH), at):
+                repeats |= atoms[before].kind == TAG and atoms[before].key == atoms[at].key
+        seen |= bit
     return 2 * free > tags, repeats
 
 
-@leaf
-def _misfit(data: Bytes, atoms: Records, own: s.Record, other: s.Record, cells: Integers, repeats: bool) -> int:
-    """Say how badly a series fits as the words of a series of tags."""
-    size, other_size = own.count - own.label, other.count - other.label
-    first, last = cells[other.cell, 0], cells[other.cell + (0 if other.style == STRING else other.count - 1), 1]
-    own_first, own_last = cells[own.cell, 0], cells[own.cell + own.count - 1, 1]
-    # Capitals could be the tags of another set, so they pass only for a headline under a span scheme.
-    is_headline = other.shouted > 4 and repeats and atoms[own_last].role & (s.PREFIXED | s.OUTSIDE)
-    if other.taken or not (other.words or is_headline) or other.tags > max(2, other.words) or other_size < 2:
-        return _NEVER
-    fits = size == other_size or (own.count == other.count and own.style == other.style)
-    if not fits and not other_size < size <= other_size + _detachable(data, atoms, other, first, last):
-        return _NEVER
-    is_quoted = atoms[first].flags & s.QUOTED
-    if (3 if is_quoted or other.style == RULED else 6) * other.odd > other_size:
-        return _NEVER
-    if not (_is_whole(atoms, own, own_first, own_last) and _is_whole(atoms, other, first, last)):
-        return _NEVER
-    if other.style == LIST and not is_quoted and atoms[first - 1].kind == c.OPEN_ROUND:
-        return _NEVER  # the arguments of a call
-    is_named = (atoms[first - 3].flags | atoms[first - 2].flags) & s.WORD_KEY and not atoms[first].gap >= s.LINE
-    is_named |= atoms[first].flags & s.WORD_KEY and (other.label or other.style == RULED)
-    is_alike = other.style == own.style and is_quoted == atoms[own_first].flags & s.QUOTED
-    is_weak = own.stacked and not (size > 3 and (is_named or is_quoted))
-    is_weak |= own.style == RULED and other.style == SPACED and not atoms[first].gap >= s.LINE
-    if not repeats and (is_weak or (other.style == STRING and atoms[first].words == 1)):
-        return _NEVER
-    # The less that speaks for the two belonging together, the closer they must stand.
-    if other.style == STRING or (other.style == SPACED and not is_quoted):
-        is_remark = _COMMENTS[data[atoms[first].start]] and atoms[first].kind != atoms[own_first].kind
-        if is_remark or (atoms[first - 1].kind == s.MARK and not atoms[first].gap):
-            return _NEVER  # a comment, or a docstring
-        is_sentence = atoms[first].flags & s.CAPITAL and size > 3
-        is_sentence &= last < own_first and (other.style == STRING or _CLOSING[atoms[last].kind])
-        points = atoms[last + 1].kind == c.GREATER or atoms[last + 2].kind == c.GREATER
-        reach = 60 if is_named or is_sentence else 10 if repeats else 4 if is_alike or size > 3 or points else 0
-        if is_sentence and repeats and size > 5 and other.style == STRING and _FINAL[data[atoms[last].end - 1]]:
-            reach = 300  # a program's input, and some way on its output
-    elif repeats:
-        reach = _FARTHEST if is_named or (is_alike and size > 4) else 60
-    elif size == 2 and not (is_named or atoms[own_first].role & s.PREFIXED):
-        return _NEVER
-    else:  # it may be a choice of labels
-        reach = 60 if is_named or (is_alike and size > 3) else 6 * size * (other.style == RULED) + 8 * is_alike
-    if max(first - own_last, own_first - last) > reach:
-        return _NEVER
-    return (
-        (0 if is_named else 6)
-        + (0 if is_alike else 4)
-        + (0 if fits else 4)
-        + 20 * (not other.words)
-        + min(6, 2 * other.odd)
-    )
+@inlined
+def _best_words(data: Bytes, atoms: Records, series: Records, number: int, first: int, repeats: bool) -> int:
+    """Return the series that is the nearest and best fit for a series of tags, or -1."""
+    best = -1
+    lowest = NO_FIT
+    for step in (BACKWARDS, FORWARDS):
+        cost = 1 if step == FORWARDS else 0  # words usually come before their tags
+        at = first
+        limit = min(number + _NEARBY, len(series)) if step == FORWARDS else max(number - _NEARBY, -1)
+        for other in range(number + step, limit, step):
+            target = series[other].first
+            while at != target and cost < lowest and abs(at - first) < FARTHEST:
+                at += 1 if target > at else -1
+                if atoms[at].kind == EDGE:
+                    cost += NO_FIT
+                elif atoms[at].kind == CLOSE_CURLY:
+                    cost += _BRACE_COST
+            if at != target:
+                break
+            cost += 1
+            total = cost + misfit(data, atoms, series[number], series[other], repeats)
+            if total < lowest:
+                best, lowest = other, total
+    return best
 
 
 @leaf
-def _is_whole(atoms: Records, series: s.Record, first: int, last: int) -> bool:
-    """Say whether a list stands by itself, and is no run of words in a sentence or of entries in a map."""
-    opens = OPENERS[atoms[first - 1].kind] or LABEL_ENDS[atoms[first - 1].kind] or atoms[first].gap >= s.LINE
-    closes = CLOSERS[atoms[last + 1].kind] or atoms[last + 1].gap >= s.LINE
-    return bool(series.style != LIST or series.stacked or (opens and closes))
+def _tie_series(data: Bytes, atoms: Records, cells: Records, tags: Record, words: Record) -> None:
+    # Where the tags outnumber the words, the rest are for punctuation that a tokeniser split off.
+    spare = (tags.length - tags.heading) - (words.length - words.heading)
+    by_bytes = words.style == STRING or (words.style == SPACED and spare > 0 and tags.length != words.length)
+    first_word = cells[words.first_cell + words.heading]
+    by_character = words.style == STRING and atoms[first_word.first].words == 1
+    at = signed(atoms[first_word.first].start)
+    limit = signed(atoms[words.last].end)
+    for place in range(tags.heading, tags.length):
+        tag_cell = cells[tags.first_cell + place]
+        if by_bytes:
+            end = _token_end(data, at, min(limit, at + CHARACTER_BYTES) if by_character else limit)
+            if spare and end - at > 1 and PUNCTUATION[data[end - 1]]:
+                end -= 1
+                spare -= 1
+            _tie_cell(atoms, tags, tag_cell, first_word, at, end)
+            at = end
+            while at < limit and data[at] == SPACE:
+                at += 1
+        else:
+            word_cell = cells[words.first_cell + words.length - tags.length + place]
+            _tie_cell(atoms, tags, tag_cell, word_cell, signed(-1), signed(-1))
 
 
 @leaf
-def _detachable(data: Bytes, atoms: Records, series: s.Record, first: int, last: int) -> int:
-    """Count the marks that a tokeniser might split from the words of a sentence."""
-    count = 0
-    for at in range(atoms[first].start + 1, atoms[last].end if series.style >= SPACED else 0):
-        count += data[at - 1] != c.SPACE and (_CLOSING if series.style == SPACED else _DETACHABLE)[data[at]]
-    is_sentence = atoms[first].flags & s.CAPITAL and _FINAL[atoms[last].kind]
-    return count if series.style == STRING or is_sentence else 0
+def _token_end(data: Bytes, at: int, limit: int) -> int:
+    while at < limit and data[at] != SPACE:
+        at += 1
+    return at
 
 
 @leaf
-def _tie_all(data: Bytes, atoms: Records, own: s.Record, other: s.Record, cells: Integers, found: bool) -> None:
-    spare = own.count - own.label - other.count + other.label
-    by_bytes = other.style == STRING or (other.style == SPACED and spare > 0 and own.count != other.count)
-    word = cells[other.cell + other.label, 0]
-    at = signed(atoms[word].start)
-    end = atoms[word if other.style == STRING else cells[other.cell + other.count - 1, 1]].end
-    by_character = other.style == STRING and atoms[word].words == 1
-    other.taken |= found
-    for k in range(own.label, own.count):
-        start = at
-        while found and by_bytes and at < (min(end, start + 3) if by_character else end) and data[at] != c.SPACE:
-            at += 1
-        if spare and at - start > 1 and _CLOSING[data[at - 1]]:
-            at, spare = at - 1, spare - 1
-        for i in range(cells[own.cell + k, 0], cells[own.cell + k, 1] + 1):
-            if atoms[i].kind != s.TAG or atoms[i].form > s.UNTIED:
-                continue
-            if not found:
-                atoms[i].form = s.UNTIED if own.tags > (2 if own.style == LIST else 3) else atoms[i].form
-                continue
-            cell = other.cell + (other.label if by_bytes else other.count - own.count + k)
-            tie(atoms, i, s.PARALLEL, cells[cell, 0], cells[cell, 1], i, i)
-            atoms[i].shape = own.cell + 1
-            if by_bytes:
-                atoms[i].offset_start, atoms[i].offset_end = start, at
-        while at < end and data[at] == c.SPACE:
-            at += 1
-    for cell in range(other.cell, other.cell + other.count * (found and other.style != STRING)):
-        if VALUES[atoms[cells[cell, 0]].kind] and atoms[cells[cell, 0]].form == s.UNPAIRED:
-            atoms[cells[cell, 0]].form = s.UNTIED
+def _tie_cell(atoms: Records, tags: Record, tag_cell: Record, word_cell: Record, start: int, end: int) -> None:
+    """`start` and `end` are the bytes of a word inside a sentence, or -1."""
+    for at in range(tag_cell.first, tag_cell.last + 1):
+        atom = atoms[at]
+        if atom.kind == TAG and atom.form <= forms.UNTIED:
+            tie(atom, forms.PARALLEL, words=(word_cell.first, word_cell.last), markup=(at, at))
+            atom.column = tags.first_cell + 1
+            atom.offset_start = start
+            atom.offset_end = end
+
+
+@leaf
+def _claim_words(atoms: Records, cells: Records, words: Record) -> None:
+    """Keep other series of tags from these words, and other rules from those that are spelt like tags."""
+    words.is_taken = True
+    if words.style == STRING:
+        return
+    for cell in range(words.first_cell, words.first_cell + words.length):
+        atom = atoms[cells[cell].first]
+        if VALUES[atom.kind] and atom.form == forms.UNPAIRED:
+            atom.form = forms.UNTIED
+
+
+@leaf
+def _untie_series(atoms: Records, cells: Records, tags: Record) -> None:
+    """Keep other rules from the tags of a series with no words, unless it is so short that it could be a row."""
+    if tags.tags <= (_LEAST_QUOTED_TAGS if tags.style == LIST else _LEAST_TAGS):
+        return
+    for cell in range(tags.first_cell + tags.heading, tags.first_cell + tags.length):
+        for at in range(cells[cell].first, cells[cell].last + 1):
+            if atoms[at].kind == TAG and atoms[at].form == forms.UNPAIRED:
+                atoms[at].form = forms.UNTIED

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from contam.errors import ContamError
-from contam.finders.labels.shapes import Records
+from contam.finders.labels.arrays import Records
 from contam.finders.labels.tagsets import TagSet
 from contam.text.arrays import Integers
 from contam.text.jit import kernel, leaf

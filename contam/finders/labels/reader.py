@@ -1,4 +1,4 @@
-"""Read the annotation out of a batch of documents, by running the compiled stages in order."""
+"""Read the annotation out of a batch of documents: hits, then regions, atoms, pairs, passages and annotations."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -7,49 +7,43 @@ from dataclasses import dataclass
 import numpy as np
 
 from contam.corpus.batch import Batch, pack
-from contam.finders.labels import shapes as s
-from contam.finders.labels.atoms import EDGES, cut, vocabulary
-from contam.finders.labels.classes import pair_texts
-from contam.finders.labels.fields import pair_records, pair_tuples
-from contam.finders.labels.inline import pair_inline
-from contam.finders.labels.judge import LEAST_VARIED, Passage, is_annotation, might_be_annotation
+from contam.finders.labels.arrays import ANNOTATION, Records
+from contam.finders.labels.atoms import TAG
+from contam.finders.labels.cutting import cut
+from contam.finders.labels.judge import LEAST_VARIED, is_annotation, might_be_annotation
 from contam.finders.labels.lexer import Lexicon, padded
-from contam.finders.labels.parallel import mark_lists, pair_lists
-from contam.finders.labels.passages import PASSAGE, gather, write_out
-from contam.finders.labels.regions import find_regions, holds_more, own_hits
-from contam.finders.labels.rows import pair_rows
-from contam.finders.labels.series import SERIES
-from contam.finders.labels.shapes import Records
+from contam.finders.labels.notations import NOTATION_OF_FORM, pair_tags
+from contam.finders.labels.passages import Passage, gather_passages, write_annotations
+from contam.finders.labels.regions import MEANING, find_regions, has_other_tags, own_hits
+from contam.finders.labels.roles import UNITS, tag_roles
 from contam.finders.labels.tagsets import TagSet
-from contam.text.arrays import Bytes, Integers
+from contam.finders.labels.vocabulary import build_vocabulary
+from contam.text.arrays import Bytes, Flags, Integers
 
-_UNITS = {"token": s.TOKEN, "span": s.SPAN, "text": s.TEXT}
+_BYTES_AT_A_TIME = 1 << 18  # of regions, so that their atoms stay in the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
 class TagReading:
-    """What a batch holds of one tag set, in order. Places are bytes of the batch's data."""
+    """What a batch holds of one tag set, in order. arrays.py describes the records."""
 
     tag_set: TagSet
-    hits: Integers  # document, start, end and tag of every occurrence
+    hits: Records
     regions: Records
     annotations: Records
 
-    def between(self, document: int, start: int, end: int) -> tuple[Integers, Records]:
+    def between(self, document: int, start: int, end: int) -> tuple[Records, Records]:
         """Return the hits and annotations of a document that begin in some bytes."""
-        places, annotated = self.hits[:, 1], self.annotations["start"]  # NumPy's own search would copy these
-        hits = self.hits[bisect_left(places, start) : bisect_left(places, end)]
-        annotations = self.annotations[bisect_left(annotated, start) : bisect_left(annotated, end)]
-        return hits[hits[:, 0] == document], annotations[annotations["document"] == document]
+        return _between(self.hits, document, start, end), _between(self.annotations, document, start, end)
 
 
 class AnnotationReader:
     """If `lenient`, every tag that has a word counts as annotation: for callers that have other evidence."""
 
     def __init__(self, tag_sets: Sequence[TagSet], lenient: bool = False) -> None:
-        symbols = list(dict.fromkeys(tag for tag_set in tag_sets for tag in tag_set.tags))
-        self._lexicon = Lexicon.of(symbols)
-        self._sets = [_Compiled(tag_set, symbols, lenient) for tag_set in tag_sets]
+        all_tags = list(dict.fromkeys(tag for tag_set in tag_sets for tag in tag_set.tags))
+        self._lexicon = Lexicon.of(all_tags)
+        self._set_readers = [_SetReader(tag_set, all_tags, lenient) for tag_set in tag_sets]
 
     def read(self, batch: Batch, known: Sequence[TagReading] = ()) -> Iterator[TagReading]:
         """Yield a reading for each tag set that has a region in the batch.
@@ -57,62 +51,70 @@ class AnnotationReader:
         Regions whose tags only add columns to the annotation that is `known` are passed over.
         """
         data = padded(batch.data)
-        hits = self._lexicon.hits(data, batch.offsets)
-        for compiled in self._sets:
-            own = own_hits(hits, compiled.meanings)
-            regions = np.empty(len(own), s.REGION)
-            regions = regions[: find_regions(data, batch.offsets, own, compiled.roles, compiled.lenient, regions)]
-            for other in known if len(regions) else ():
-                regions = regions[holds_more(regions, own, compiled.roles, other.annotations)]
+        all_hits = self._lexicon.hits(data, batch.offsets)
+        for set_reader in self._set_readers:
+            if reading := set_reader.read(data, batch.offsets, all_hits, known):
+                yield reading
+
+
+class _SetReader:
+    """The stages after the lexer, for one tag set."""
+
+    def __init__(self, tag_set: TagSet, all_tags: Sequence[str], lenient: bool) -> None:
+        self._tag_set = tag_set
+        self._lenient = lenient
+        self._unit = UNITS[tag_set.unit]
+        self._vocabulary = build_vocabulary(tag_set.glosses)
+        self._roles = tag_roles(tag_set, lenient)
+        self._meanings = _meanings(tag_set, all_tags)
+
+    def read(self, data: Bytes, offsets: Integers, all_hits: Records, known: Sequence[TagReading]) -> TagReading | None:
+        hits = own_hits(all_hits, self._meanings)
+        regions = find_regions(data, offsets, hits, self._roles, self._lenient)
+        for other in known:
             if len(regions):
-                yield TagReading(compiled.tag_set, own, regions, compiled.annotations(data, own, regions))
-
-
-class _Compiled:
-    def __init__(self, tag_set: TagSet, symbols: Sequence[str], lenient: bool) -> None:
-        self.tag_set, self.lenient, self.unit = tag_set, lenient, _UNITS[tag_set.unit]
-        self.vocabulary = vocabulary(tag_set.glosses)
-        # Where an index could be asked for the anchors, nothing but an anchor may give a row.
-        loose = lenient or (tag_set.unit == "span" and tag_set.upper_runs() is None)
-        self.roles = np.array([_role(tag_set, tag, loose) for tag in tag_set.tags], np.int16)
-        # The lexer reports another set's B-PER where this one has PER, so look for this set's tags in every symbol.
-        spelt, offsets = pack(symbols)
-        inside = Lexicon.of(tag_set.tags).hits(padded(spelt), offsets)[::-1]
-        symbol, start, end, tag = inside.T
-        self.meanings = np.full((len(symbols), 3), -1, np.int64)
-        self.meanings[symbol] = np.stack([tag, start - offsets[symbol], end - start], 1)
-
-    def annotations(self, data: Bytes, hits: Integers, regions: Records) -> Records:
-        sizes = regions["end"] - regions["start"]
-        pieces = np.flatnonzero(np.diff(np.cumsum(sizes) >> 18)) + 1  # a few at a time, to stay in the cache
-        found = [self._annotations(data, hits, some) for some in np.split(regions, pieces)]
+                regions = regions[has_other_tags(regions, hits, self._roles, other.annotations)]
+        if not len(regions):
+            return None
+        rounds = np.cumsum(regions["end"] - regions["start"]) // _BYTES_AT_A_TIME
+        splits = np.flatnonzero(np.diff(rounds)) + 1
+        found = [self._annotations(data, hits, some) for some in np.split(regions, splits)]
         # As plain numbers, which NumPy copies many times as fast as records.
-        return np.concatenate([some.view(np.int32) for some in found]).view(s.ANNOTATION)
+        annotations = np.concatenate([some.view(np.int32) for some in found]).view(ANNOTATION)
+        return TagReading(self._tag_set, hits, regions, annotations)
 
-    def _annotations(self, data: Bytes, hits: Integers, regions: Records) -> Records:
-        atoms = np.empty(int((regions["end"] - regions["start"]).sum()) + EDGES * (len(regions) + 2), s.ATOM)
-        atoms = atoms[: cut(data, regions, hits, self.roles, self.unit, self.vocabulary, atoms)]
-        tags = np.flatnonzero(atoms["kind"] == s.TAG)
-        if self.unit == s.TEXT:
-            pair_texts(atoms, tags)
-        else:
-            if mark_lists(atoms, tags, listed := np.zeros(len(regions), np.bool_)):
-                series, cells = np.empty(4 * len(atoms), SERIES), np.empty((5 * len(atoms), 2), np.int64)
-                pair_lists(data, atoms, listed, series, cells)
-            pair_records(atoms, tags)
-            pair_inline(data, atoms, tags, self.unit)
-            pair_tuples(atoms, tags)
-            pair_rows(atoms, tags, self.unit)
-        passages, found = np.zeros(len(tags), PASSAGE), np.empty(len(tags) + 1, s.ANNOTATION)
-        passages = passages[: gather(data, atoms, tags, len(self.roles), self.unit, passages)]
-        kept = passages["varied"] >= (0 if self.lenient else LEAST_VARIED)
-        judge = might_be_annotation if self.lenient else is_annotation
-        kept[kept] = [judge(Passage(*counts)) for counts in passages[kept].tolist()]
-        return found[: write_out(atoms, tags, regions, kept, found)]
+    def _annotations(self, data: Bytes, hits: Records, regions: Records) -> Records:
+        atoms = cut(data, regions, hits, self._roles, self._unit, self._vocabulary)
+        tags = np.flatnonzero(atoms["kind"] == TAG)
+        pair_tags(data, atoms, tags, len(regions), self._unit)
+        passages = gather_passages(data, atoms, tags, len(self._roles), self._unit)
+        return write_annotations(atoms, tags, regions, self._judge(passages))
+
+    def _judge(self, passages: Records) -> Flags:
+        """Mark the passages to keep."""
+        accepts = might_be_annotation if self._lenient else is_annotation
+        kept: Flags = passages["varied"] >= (0 if self._lenient else LEAST_VARIED)  # most end here, outside Python
+        candidates = map(Passage._make, passages[kept].tolist())
+        kept[kept] = [accepts(passage, NOTATION_OF_FORM[passage.form]) for passage in candidates]
+        return kept
 
 
-def _role(tag_set: TagSet, tag: str, loose: bool) -> int:
-    if tag == tag_set.outside:
-        return s.OUTSIDE
-    role = s.ANCHOR if tag in tag_set.anchors else s.LOOSE if loose else 0
-    return role | (s.PREFIXED if tag_set.bare(tag) != tag else s.NAMES if tag_set.proper else 0)
+def _meanings(tag_set: TagSet, all_tags: Sequence[str]) -> Records:
+    """The lexer reports another set's B-PER where this one has PER, so look for this set's tags inside every tag."""
+    spelt, offsets = pack(all_tags)
+    inside = Lexicon.of(tag_set.tags).hits(padded(spelt), offsets)
+    outer, firsts = np.unique(inside["document"], return_index=True)
+    inner = inside[firsts]
+    meanings = np.zeros(len(all_tags), MEANING)
+    meanings["tag"] = -1
+    meanings["tag"][outer] = inner["tag"]
+    meanings["offset"][outer] = inner["start"] - offsets[outer]
+    meanings["length"][outer] = inner["end"] - inner["start"]
+    return meanings
+
+
+def _between(records: Records, document: int, start: int, end: int) -> Records:
+    starts = records["start"]  # NumPy's own search would copy these
+    near = records[bisect_left(starts, start) : bisect_left(starts, end)]
+    of_document: Records = near.compress(near["document"] == document)
+    return of_document

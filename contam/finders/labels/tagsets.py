@@ -57,6 +57,10 @@ class TagSet:
         """Return a tag without its prefix."""
         return next((tag.removeprefix(prefix) for prefix in self.prefixes if tag.startswith(prefix)), tag)
 
+    def is_bare_span(self, tag: str) -> bool:
+        """Say whether a tag is given to a whole span, as PER is and as B-PER and O are not."""
+        return self.unit == "span" and tag != self.outside and self.bare(tag) == tag
+
     def upper_runs(self) -> list[str] | None:
         """Return the runs of which a document must hold one to hold an anchor, or None if some anchor has none."""
         ends = [re.search(r"(?<![A-Za-z0-9])([A-Z]{2,16})[^A-Za-z0-9_]*\Z", tag) for tag in self.anchors]

@@ -63,7 +63,7 @@ class Gold:
             if _mostly([span in stated for span in spans]):
                 edges = [edge for span in spans for edge in stated.get(span, ())]
                 return min(edges), max(edges)
-        return self._listed(data, hits[:, 1:].tolist(), sentence)
+        return self._listed(data, hits[["start", "end", "tag"]].tolist(), sentence)
 
     def _spans(self, base: int) -> Iterator[list[tuple[str, object]]]:
         """Yield the gold spans in each way that stand-off annotation counts or quotes them."""
