@@ -18,14 +18,17 @@ from contam.wording import some
 
 Unit = Literal["token", "span", "text"]
 
-_MOST_TAGS, _LONGEST_TAG, _LARGEST_FILE = 5000, 64, 1 << 20
+_MOST_TAGS = 5000
+_LONGEST_TAG = 64
+_LONGEST_SPELLING = 2 * _LONGEST_TAG  # a tag with its prefix
+_LARGEST_FILE = 1 << 20
 _EXAMPLE = (
     'A tag set looks like this:\n  unit = "span"\n  tags = ["DRUG", "DOSE"]\n  prefixes = ["B-", "I-"]\n  outside = "O"'
 )
 _Tags = list[Annotated[str, msgspec.Meta(max_length=_LONGEST_TAG)]]
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class _TagSetFile(msgspec.Struct, forbid_unknown_fields=True):
     tags: _Tags
     description: str = ""
     name: str = ""
@@ -76,7 +79,7 @@ def load_tag_set(task: str | Path) -> TagSet:
     if path.stat().st_size > _LARGEST_FILE:
         raise ContamError(f"{path}: too large for a tag set, which may have 1 MB. {_EXAMPLE}")
     toml = TomlFile.read(path)
-    file = toml.parse(_File, _EXAMPLE)
+    file = toml.parse(_TagSetFile, _EXAMPLE)
     for key in "tags", "common", "prefixes", "prefixed", "cues":
         if not all(re.fullmatch(r"\S([^\n\t]*\S)?", tag) for tag in getattr(file, key)):
             raise ContamError(f"{toml.place(key)}: A tag is empty, or has space around it. {_EXAMPLE}")
@@ -98,7 +101,7 @@ def class_labels(labels: Sequence[str], name: str = "") -> TagSet:
         )
     spellings = [spelling for label in labels for spelling in (label, label.lower(), label.capitalize(), label.upper())]
     name = name or "-".join(labels)[:60]
-    return _checked(_built(name, _File(spellings, unit="text")), name)
+    return _checked(_built(name, _TagSetFile(spellings, unit="text")), name)
 
 
 def benchmark_tag_set(benchmark: Benchmark) -> TagSet:
@@ -118,41 +121,52 @@ def benchmark_tag_set(benchmark: Benchmark) -> TagSet:
 def gold_tag_set(benchmark: Benchmark) -> TagSet:
     """Take as many of a benchmark's tags as fit a set, the commonest first. It may have no anchor, or no tag at all."""
     counts = Counter(tag for item in benchmark.items for tag in item.tags)
-    tags = [tag for tag, _ in counts.most_common() if len(tag) <= 2 * _LONGEST_TAG]
-    while len((tag_set := _of_tags(benchmark, sorted(tags))).tags) > _MOST_TAGS:
+    tags = [tag for tag, _ in counts.most_common() if len(tag) <= _LONGEST_SPELLING]
+    tag_set = _of_tags(benchmark, sorted(tags))
+    while len(tag_set.tags) > _MOST_TAGS:
         tags = tags[: len(tags) * _MOST_TAGS // len(tag_set.tags)]
+        tag_set = _of_tags(benchmark, sorted(tags))
     return tag_set
 
 
 def _of_tags(benchmark: Benchmark, tags: list[str]) -> TagSet:
     known = load_tag_set(benchmark.label_task) if benchmark.label_task in shipped("labels") else None
-    file = _File(tags)
+    file = _TagSetFile(tags)
     if all(SPAN_TAG.fullmatch(tag) for tag in tags):
-        file = _File(sorted({tag[2:] for tag in tags if tag != "O"}), outside="O")
+        file = _TagSetFile(sorted({tag[2:] for tag in tags if tag != "O"}), outside="O")
         file.prefixes = [f"{letter}-" for letter in "BIESLU"]
     if known:  # it knows which of them are common, and how people explain them
         file.common = [tag for tag in file.tags if tag in known.tags and tag not in known.anchors]
         file.tags = [tag for tag in file.tags if tag not in file.common]
-        file.proper, file.glosses, file.cues = known.proper, list(known.glosses), list(known.cues)
+        file.proper = known.proper
+        file.glosses = list(known.glosses)
+        file.cues = list(known.cues)
     return _built(benchmark.name, file)
 
 
-def _built(name: str, file: _File) -> TagSet:
+def _built(name: str, file: _TagSetFile) -> TagSet:
     unit = file.unit or ("span" if file.prefixes else "token")
     prefixed = [prefix + tag for tag in (*file.tags, *file.common, *file.prefixed) for prefix in file.prefixes]
     anchors = frozenset(filter(_is_searchable, (*file.tags, *prefixed))) - {*file.common, file.outside}
-    tags = tuple(tag for tag in dict.fromkeys((*file.tags, *file.common, *prefixed, file.outside)) if _has_letter(tag))
+    spellings = dict.fromkeys((*file.tags, *file.common, *prefixed, file.outside))
     glosses = file.glosses.split() if isinstance(file.glosses, str) else file.glosses
     return TagSet(
-        *(name, unit, tags, anchors, tuple(file.prefixes), file.outside, file.proper and unit == "span"),
-        *(tuple(gloss.lower() for gloss in glosses), tuple(cue.lower() for cue in file.cues)),
+        name=name,
+        unit=unit,
+        tags=tuple(filter(_has_letter, spellings)),
+        anchors=anchors,
+        prefixes=tuple(file.prefixes),
+        outside=file.outside,
+        proper=file.proper and unit == "span",
+        glosses=tuple(gloss.lower() for gloss in glosses),
+        cues=tuple(cue.lower() for cue in file.cues),
     )
 
 
 def _checked(tag_set: TagSet, place: str) -> TagSet:
     if not tag_set.anchors:
         raise ContamError(f"{place}: no tag can be searched for: one must have two characters and a letter. {_EXAMPLE}")
-    if len(tag_set.tags) > _MOST_TAGS or max(map(len, tag_set.tags)) > 2 * _LONGEST_TAG:
+    if len(tag_set.tags) > _MOST_TAGS or max(map(len, tag_set.tags)) > _LONGEST_SPELLING:
         raise ContamError(f"{place}: a set may have {_MOST_TAGS:,} tags of up to {_LONGEST_TAG} characters. Split it.")
     return tag_set
 
