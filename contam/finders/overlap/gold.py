@@ -1,9 +1,12 @@
 """Find the sentences of tagging benchmarks inside annotated text: take the annotation out, match, and compare tags."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.corpus.batch import Batch, pack
@@ -12,12 +15,89 @@ from contam.finders.labels.stripped import strip
 from contam.finders.labels.tagsets import TagSet, gold_tag_set, load_tag_set
 from contam.finders.overlap.gold_tags import Gold
 from contam.finders.overlap.matcher import COPIES, Copy, Matcher
+from contam.finders.overlap.page import Span
 from contam.progress import log
 from contam.shipped import shipped
+from contam.text.arrays import Integers
 from contam.text.characters import Characters
-from contam.text.tokens import tokenise
+from contam.text.tokens import Tokens, tokenise
 
-_END = np.array([0, 1])  # of a span, which stands one after its last byte
+
+@dataclass(frozen=True, slots=True)
+class _TaggedTokens:
+    """The tokens of a document with its annotation taken out. Starts and ends are characters of the original."""
+
+    first: int  # the number of its first token in the batch
+    starts: Integers
+    ends: Integers
+    types: NDArray[np.object_]  # of each token's tag, or None
+    tag_starts: Integers
+    tag_ends: Integers
+
+    def run(self, token: int, length: int) -> slice:
+        """Return where some tokens of the batch are in these arrays."""
+        return slice(token - self.first, token - self.first + length)
+
+    def spans(self, copy: Copy) -> list[int]:
+        """Return the starts and ends of a copy's runs."""
+        edges = []
+        for _, token, length in copy.runs:
+            run = self.run(token, length)
+            edges += [self.starts.item(run.start), self.ends.item(run.stop - 1)]
+        return sorted(edges)  # the words of parallel lists can stand in another order than their tags
+
+    def types_by_word(self, copy: Copy, token_words: list[int]) -> dict[int, str | None]:
+        """Return the type that a copy gives each word of its item."""
+        types: dict[int, str | None] = {}
+        for item_token, token, length in copy.runs:
+            words = token_words[item_token : item_token + length]
+            types.update(zip(words, self.types[self.run(token, length)].tolist(), strict=True))
+        return types
+
+    def tags_span(self, copy: Copy) -> Span:
+        """Return the characters from a copy's first tag to its last."""
+        spans = []
+        for _, token, length in copy.runs:
+            run = self.run(token, length)
+            tags = zip(
+                self.types[run].tolist(), self.tag_starts[run].tolist(), self.tag_ends[run].tolist(), strict=True
+            )
+            spans += [(start, end) for tag_type, start, end in tags if tag_type]
+        return min(spans)[0], max(spans)[1]
+
+
+class _TaggedWords:
+    """The words of a batch with its annotation taken out, and the way back to their places and tags."""
+
+    def __init__(self, batch: Batch, reading: TagReading) -> None:
+        self._original = batch
+        self._annotations = reading.annotations
+        self._stripped = strip(batch, reading)
+        self.batch = self._stripped.batch
+        # By annotation, and then None, which is where the -1 of a word with no tag leads.
+        bare_tags = [reading.tag_set.bare(tag) for tag in reading.tag_set.tags]
+        self._types = np.array([*bare_tags, None], object)[np.append(reading.annotations["tag"], -1)]
+
+    @cached_property
+    def _tokens(self) -> Tokens:
+        return tokenise(self.batch.data, self.batch.offsets)
+
+    def document(self, place: int) -> int:
+        """Return the document of the original batch that is at a place of this one."""
+        return self.batch.lines.item(place)
+
+    def tokens(self, place: int) -> _TaggedTokens:
+        first, end = self._tokens.bounds[place : place + 2].tolist()
+        starts, ends = _characters(self.batch, place).places(self._tokens.spans(place, first, end)).T
+        origins, owners = self._stripped.origins, self._stripped.owners[starts]
+        in_bytes = [
+            origins[starts],
+            origins[ends - 1] + 1,  # by the last byte, since the next may come from elsewhere
+            self._annotations["start"][owners],
+            self._annotations["end"][owners],
+        ]
+        starts, ends, tag_starts, tag_ends = _characters(self._original, self.document(place)).at(np.array(in_bytes))
+        return _TaggedTokens(first, starts, ends, self._types[owners], tag_starts, tag_ends)
 
 
 class TaggedMatcher(Matcher):
@@ -25,60 +105,67 @@ class TaggedMatcher(Matcher):
 
     def __init__(self, benchmarks: Sequence[Benchmark]) -> None:
         self._tagged = [number for number, one in enumerate(benchmarks) if any(item.tags for item in one.items)]
-        tagged = [benchmarks[number] for number in self._tagged]
-        spelt_out = [[Item(item.id, item.row, " ".join(item.words)) for item in one.items] for one in tagged]
+        spelt_out = [_spelt_out(benchmarks[number]) for number in self._tagged]
         # A treebank writes "gon na" for "gonna", so such sentences are sought in both spellings.
-        self._respelt = [
-            (number, n)
-            for number, items in zip(self._tagged, spelt_out, strict=True)
-            for n in _differing(benchmarks[number].items, items)
-        ]
-        extras = [spelt_out[self._tagged.index(number)][n] for number, n in self._respelt]
-        super().__init__([one.items for one in benchmarks] + [extras] * bool(extras))
-        self._extra, self._words = len(benchmarks), Matcher(spelt_out)
-        self._tag_sets = {number: _sought(benchmarks[number]) for number in self._tagged}
+        self._respelt: list[tuple[int, int]] = []  # the benchmark and item of each extra item
+        extra_items = []
+        for number, items in zip(self._tagged, spelt_out, strict=True):
+            for item in _differing(benchmarks[number].items, items):
+                self._respelt.append((number, item))
+                extra_items.append(items[item])
+        item_lists = [one.items for one in benchmarks]
+        super().__init__([*item_lists, extra_items] if extra_items else item_lists)
+        self._extra_benchmark = len(benchmarks)
+        self._word_matcher = Matcher(spelt_out)
         self._golds: dict[tuple[int, int], Gold] = {}
-        # Tags of another task break a sentence up just as well.
-        others = [load_tag_set(name) for name in shipped("labels") if name not in {one.label_task for one in tagged}]
+
+        self._tag_sets = {number: _sought(benchmarks[number]) for number in self._tagged}
         own = [tag_set for tag_set in self._tag_sets.values() if tag_set.tags]
-        self._own_reader, self._other_reader = AnnotationReader(own, lenient=True), AnnotationReader(others)
+        self._own_reader = AnnotationReader(own, lenient=True)
+        # Tags of another task break a sentence up just as well.
+        self._other_reader = AnnotationReader(_other_tag_sets([benchmarks[number] for number in self._tagged]))
 
     def lookup(self) -> None:
         """Tags break up the phrases that an index could look for."""
 
     def copies(self, batch: Batch, most: int = COPIES) -> Iterator[tuple[int, str, list[Copy]]]:
-        found = {
-            document: [self._of_input(c, *self._respelt[c.item]) if c.benchmark == self._extra else c for c in copies]
+        plain = {
+            document: [self._as_spelt_in_input(copy) for copy in copies]
             for document, _, copies in super().copies(batch, most)
         }
-        plain = {document: list(copies) for document, copies in found.items()}
+        found = {document: list(copies) for document, copies in plain.items()}
         own = list(self._own_reader.read(batch))
         for reading in chain(own, self._other_reader.read(batch, own)):
-            for document, copy in self._among_words(batch, reading, most) if len(reading.annotations) else ():
+            for document, copy in self._among_words(batch, reading, most):
                 found.setdefault(document, []).append(copy)
             for document in plain.keys() & reading.regions["document"].tolist():
-                answered = {
-                    (copy.benchmark, copy.item) for copy in found[document] if copy.answer and copy.coverage == 1
-                }
-                self._add_answers(
-                    batch, reading, document, [c for c in plain[document] if (c.benchmark, c.item) not in answered]
-                )
-        yield from ((document, batch.text(document), found[document]) for document in sorted(found))
+                self._add_answers(batch, reading, document, _unanswered(plain[document], found[document]))
+        for document in sorted(found):
+            yield document, batch.text(document), found[document]
 
     def _gold(self, benchmark: int, item: int) -> Gold:
         if (benchmark, item) not in self._golds:
             self._golds[benchmark, item] = Gold(self.patterns[benchmark].items[item], self._tag_sets[benchmark])
         return self._golds[benchmark, item]
 
+    def _as_spelt_in_input(self, copy: Copy) -> Copy:
+        if copy.benchmark != self._extra_benchmark:
+            return copy
+        benchmark, item = self._respelt[copy.item]
+        return self._of_input(copy, benchmark, item)
+
     def _of_input(self, copy: Copy, benchmark: int, item: int) -> Copy:
         """Turn a copy of an item's words into one of its input."""
-        gold = self._gold(benchmark, item)
-        spans = [gold.places[gold.word_at(edge - k % 2)][k % 2] for k, edge in enumerate(copy.item_spans)]
-        copy.benchmark, copy.item, copy.item_spans = benchmark, item, spans
+        copy.benchmark = benchmark
+        copy.item = item
+        copy.item_spans = self._gold(benchmark, item).in_input(copy.item_spans)
         return copy
 
     def _add_answers(self, batch: Batch, reading: TagReading, document: int, copies: list[Copy]) -> None:
-        copies = [c for c in copies if self._tag_sets.get(c.benchmark) is reading.tag_set and not c.is_context]
+        """Give plain copies the tags that stand beside them."""
+        copies = [
+            copy for copy in copies if self._tag_sets.get(copy.benchmark) is reading.tag_set and not copy.is_context
+        ]
         if not copies:
             return
         characters = _characters(batch, document)
@@ -89,48 +176,43 @@ class TaggedMatcher(Matcher):
                 copy.answer = tuple(characters.at(np.array(answer)).tolist())
 
     def _among_words(self, batch: Batch, reading: TagReading, most: int) -> Iterator[tuple[int, Copy]]:
-        stripped, tag_set = strip(batch, reading), reading.tag_set
-        words, tokens = stripped.batch, None
-        # A word with no tag has the owner -1.
-        types = np.array([*map(tag_set.bare, tag_set.tags), None], object)[np.append(reading.annotations["tag"], -1)]
-        for place, _, copies in self._words.copies(words, most):
-            tokens, document = tokens or tokenise(words.data, words.offsets), words.lines.item(place)
-            first, last = tokens.bounds[place : place + 2].tolist()
-            places = _characters(words, place).places(tokens.spans(place, first, last))
-            characters, owners = _characters(batch, document), stripped.owners[places[:, 0]]
-            # For each token: where its tag, and then it, start and end in the document.
-            marks = np.stack([reading.annotations[edge][owners] for edge in ("start", "end")], 1)
-            edges = characters.at(np.concatenate([marks, stripped.origins[places - _END] + _END], 1))
-            found = types[owners]
+        """Yield the copies that show once the annotation is taken out, each with its document."""
+        if not len(reading.annotations):
+            return
+        words = _TaggedWords(batch, reading)
+        for place, _, copies in self._word_matcher.copies(words.batch, most):
+            tokens = words.tokens(place)
             for copy in copies:
-                benchmark, runs = self._tagged[copy.benchmark], [(i, j - first, n) for i, j, n in copy.runs]
-                # Sorted, since the words of parallel lists can stand in another order than their tags.
-                copy.document_spans = sorted(
-                    e for _, j, n in runs for e in (edges.item(j, 2), edges.item(j + n - 1, 3))
-                )
-                if self._tag_sets[benchmark] is tag_set:
-                    own = self._token_words(copy.benchmark, copy.item)
-                    tags = {
-                        word: tag
-                        for i, j, n in runs
-                        for word, tag in zip(own[i : i + n], found[j : j + n].tolist(), strict=True)
-                    }
-                    if self._gold(benchmark, copy.item).agrees(tags):
-                        rows = (
-                            pair
-                            for _, j, n in runs
-                            for pair in zip(found[j : j + n].tolist(), edges[j : j + n, :2].tolist(), strict=True)
-                        )
-                        tagged = [span for tag, span in rows if tag]
-                        copy.answer = min(tagged)[0], max(tagged)[1]
-                yield document, self._of_input(copy, benchmark, copy.item)
+                benchmark = self._tagged[copy.benchmark]
+                copy.document_spans = tokens.spans(copy)
+                if self._tag_sets[benchmark] is reading.tag_set:
+                    types = tokens.types_by_word(copy, self._token_words(copy.benchmark, copy.item))
+                    if self._gold(benchmark, copy.item).agrees(types):
+                        copy.answer = tokens.tags_span(copy)
+                yield words.document(place), self._of_input(copy, benchmark, copy.item)
 
     def _token_words(self, tagged: int, item: int) -> list[int]:
         """Return the word that each token of a sentence is in."""
         gold = self._gold(self._tagged[tagged], item)
         if not gold.token_words:
-            gold.token_words = list(map(gold.word_at, self._words.patterns[tagged].spans(item)[:, 0].tolist()))
+            gold.token_words = list(map(gold.word_at, self._word_matcher.patterns[tagged].spans(item)[:, 0].tolist()))
         return gold.token_words
+
+
+def _spelt_out(benchmark: Benchmark) -> list[Item]:
+    """Return a benchmark's items with a space between every two words."""
+    return [Item(item.id, item.row, " ".join(item.words)) for item in benchmark.items]
+
+
+def _other_tag_sets(tagged: Sequence[Benchmark]) -> list[TagSet]:
+    own_tasks = {benchmark.label_task for benchmark in tagged}
+    return [load_tag_set(name) for name in shipped("labels") if name not in own_tasks]
+
+
+def _unanswered(copies: list[Copy], found: list[Copy]) -> list[Copy]:
+    """Return the copies of items that have not been `found` whole and with their answer."""
+    answered = {(copy.benchmark, copy.item) for copy in found if copy.answer and copy.coverage == 1}
+    return [copy for copy in copies if (copy.benchmark, copy.item) not in answered]
 
 
 def _sought(benchmark: Benchmark) -> TagSet:
@@ -154,7 +236,7 @@ def _sought(benchmark: Benchmark) -> TagSet:
 def _differing(items: Sequence[Item], others: Sequence[Item]) -> list[int]:
     """Return the places at which two lists of items have inputs with different tokens."""
     tokens = tokenise(*pack([item.input for item in (*items, *others)]))
-    words = [tokens.words(first, last) for first, last in zip(tokens.bounds, tokens.bounds[1:], strict=False)]
+    words = [tokens.words(first, last) for first, last in pairwise(tokens.bounds)]
     return [n for n, other in enumerate(words[len(items) :]) if other and other != words[n]]
 
 
