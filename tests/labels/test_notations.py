@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from contam.corpus.batch import Batch
 from contam.finders.finder import find_all
+from contam.finders.labels import forms
 from contam.finders.labels.finder import LabelFinder
+from contam.finders.labels.notations import NOTATIONS
 from contam.finders.labels.tagsets import class_labels, load_tag_set
 from contam.shipped import shipped
 
@@ -33,6 +35,15 @@ def rows(*texts, finder=BUILT_IN):
 def test_annotation_is_found_in_any_notation(task, notation, text):
     found = {row["task"]: (row["kind"], row["notation"]) for row in rows(f"Some notes — from today.\n\n{text}")}
     assert found[task] == ("example", notation)
+
+
+def test_each_form_has_one_notation():
+    assert sorted(notation.form for notation in NOTATIONS) == list(range(forms.UNTIED + 1, forms.COUNT))
+
+
+def test_each_notation_is_documented():
+    page = (Path(__file__).parents[2] / "docs/labels.md").read_text("utf-8")
+    assert [notation.name for notation in NOTATIONS if f"`{notation.name}`" not in page] == []
 
 
 @pytest.mark.parametrize(("task", "text"), [(t, text) for t, _, text in UNANNOTATED], ids=[c[1] for c in UNANNOTATED])
