@@ -42,7 +42,7 @@ def find_labels(
     for pattern in compiled:
         pattern.check([task.tag_set for task in chosen])
     if compiled and not named:  # only those whose tags a pattern uses
-        chosen = [task for task in chosen if not all(pattern.stranger(task.tag_set) for pattern in compiled)]
+        chosen = [task for task in chosen if not all(pattern.foreign_tag(task.tag_set) for pattern in compiled)]
     search = LabelSearch(chosen, compiled)
     run = Run.open_or_empty(out_or_default(out, "reports", corpus))
     return update_run(run.path, open_source(corpus, options, run.corpus), search, execution)

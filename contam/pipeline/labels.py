@@ -56,7 +56,7 @@ class LabelSearch:
             self.settings[tag_set.name] = {
                 "arguments": task.arguments,
                 "fingerprint": digest(asdict(tag_set) | {"anchors": sorted(tag_set.anchors)}),
-                "patterns": [pattern.text for pattern in patterns if not pattern.stranger(tag_set)],
+                "patterns": [pattern.text for pattern in patterns if not pattern.foreign_tag(tag_set)],
             }
 
     def pipeline(self, names: Sequence[str]) -> Pipeline:

@@ -61,7 +61,7 @@ class LabelFinder:
             if rows := list(self._label_rows(batch, reading)):
                 yield "labels", rows
             for pattern in self.patterns:
-                if not pattern.stranger(reading.tag_set) and (rows := list(_pattern_rows(batch, reading, pattern))):
+                if not pattern.foreign_tag(reading.tag_set) and (rows := list(_pattern_rows(batch, reading, pattern))):
                     yield "label_patterns", rows
 
     def flush(self) -> Iterator[Found]:

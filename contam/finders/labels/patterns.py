@@ -52,7 +52,7 @@ class Pattern:
         if self._whole.empty:
             raise self._error("it would match where there is no tag at all", 1)
 
-    def stranger(self, tag_set: TagSet) -> Symbol | None:
+    def foreign_tag(self, tag_set: TagSet) -> Symbol | None:
         """Return the first of its tags that a set lacks."""
         return next((tag for tag in self._tags if tag.text not in _ANY and tag.text not in tag_set.tags), None)
 
@@ -60,7 +60,7 @@ class Pattern:
         """Refuse a pattern that fits none of the sets."""
         misfits = []
         for tag_set in tag_sets:
-            stranger = self.stranger(tag_set)
+            stranger = self.foreign_tag(tag_set)
             if stranger is None:
                 return
             misfits.append((stranger, tag_set))
