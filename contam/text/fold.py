@@ -1,4 +1,4 @@
-"""The compiled tokeniser's first step: text to its tokens, with spaces between. `plain.py` is its reference.
+"""The compiled tokeniser's first step: text to words, with spaces between. `plain.py` is its reference.
 
 Throughout, `at` is the next byte of `data` to read, and `size` is how much of `out` is filled. Code point p folds to
 the line of `pool` that starts at `table[p]`. Some tests use `&` and `|`, because `and` and `or` would branch.
@@ -8,7 +8,11 @@ import numpy as np
 
 from contam.text import rules
 from contam.text.arrays import Bytes, Integers, Positions
+from contam.text.commands import WORD_LENGTHS, WORDS, is_fraction, may_be_damaged_command, read_command
+from contam.text.garbled import FIRST_LEAD, LAST_LEAD, read_repaired, repaired
+from contam.text.hyphens import is_hyphen, past_word_break
 from contam.text.jit import inlined, kernel, leaf, signed
+from contam.text.names import digit_of
 from contam.text.simd import WIDTH, byte_mask, copy16, fold_ascii, load64, trailing_zeros
 from contam.text.unwrap import SPACE, read_entity, read_tag, read_utf8
 
@@ -16,9 +20,31 @@ NO_ROOM = -1
 _MARGIN = 3 * WIDTH  # of `out`, for the vector writes that run past what is kept
 _STRAIGHT, _CURLY = map(ord, rules.APOSTROPHES)
 _ZERO_WIDTH_SPACE = 0x200B  # folds to nothing
+_BREVE, _DIAERESIS = 0x306, 0x308
+_MARKED_LETTERS = np.array(
+    [[*pair[0].encode(), ord(pair[1]), letter.encode()[1]] for pair, letter in rules.MARKED_LETTERS.items()]
+)
+_FIRST_INITIAL, _FIRST_VOWEL, _NO_FINAL, _FIRST_SYLLABLE = 0x1100, 0x1161, 0x11A7, 0xAC00  # of Hangul
+_INITIALS, _VOWELS, _FINALS = 19, 21, 28
+
+# A word ends where the level changes. Each bare argument of a fraction has a level of its own.
+_ON_THE_LINE, _RAISED, _LOWERED, _ARGUMENT = range(4)
+_LEVELS = np.zeros(1 << 16, np.uint8)
+_LEVELS[[*map(ord, rules.SUPERSCRIPTS)]] = _RAISED
+_LEVELS[[*map(ord, rules.SUBSCRIPTS)]] = _LOWERED
+
+_NEEDS_CONTEXT = _LEVELS != _ON_THE_LINE
+_NEEDS_CONTEXT[[_CURLY, _BREVE, _DIAERESIS, *map(ord, rules.HYPHENS)]] = True
+_NEEDS_CONTEXT[FIRST_LEAD : LAST_LEAD + 1] = True
+_NEEDS_CONTEXT[_FIRST_INITIAL : _FIRST_INITIAL + _INITIALS] = True
+
+_ONE = np.uint64(1)
+_LAST_BIT = _ONE << np.uint64(WIDTH - 1)
 _needs_care = byte_mask("\\\\&&<<''\x80\xff")
-_brackets = byte_mask("]]")
-_may_open_link = byte_mask("((\\\\&&")
+_controls = byte_mask("\a\r")
+_hyphens_and_brackets = byte_mask("--]]")
+_lower_case = byte_mask("az")
+_blanks_and_openings = byte_mask("\0(")
 
 
 @inlined
@@ -58,7 +84,7 @@ def _fold_letters(
         length = signed(table[np.uint64(point + 1)]) - source - 1
         ascii_follows = (word & 0x8000) == 0
         is_ascii = (lead < 0x80) & ((lead != SPACE) | ascii_follows)
-        if is_ascii | (lead >= 0xF0) | (point == _CURLY) | (length > 16):
+        if is_ascii | (lead >= 0xF0) | _NEEDS_CONTEXT[np.uint64(point)] | (length > 16):
             break
         copy16(pool, source, out, size)
         at += 1 + (lead >= 0x80) + (lead >= 0xE0)
@@ -67,10 +93,51 @@ def _fold_letters(
 
 
 @inlined
-def _plain_length(data: Bytes, at: int) -> int:
-    """Count the bytes, up to `WIDTH`, before one that may begin an escape, markup or a character beyond ASCII."""
-    links = _brackets(data, at) & _may_open_link(data, at + 1)
-    return signed(trailing_zeros(_needs_care(data, at) | links))
+def _may_matter(data: Bytes, at: int, end: int) -> bool:
+    """Say whether a bracket may begin a link, a hyphen break a word, or a control character stand for a command."""
+    if data[at] == ord("]"):
+        return bool(data[at + 1] > SPACE)
+    if data[at] == ord("-"):
+        return bool(at > 0 and data[at - 1] != SPACE and data[at - 1] != ord("-"))
+    return may_be_damaged_command(data, at, end)
+
+
+@inlined
+def _plain_length(data: Bytes, at: int, end: int) -> int:
+    """Count the bytes, up to `WIDTH`, before one that cannot be folded without a look at its neighbours."""
+    stops = _needs_care(data, at)
+    unknown_follows = stops >> _ONE | _LAST_BIT
+    doubts = _controls(data, at) & (_lower_case(data, at + 1) | unknown_follows)
+    doubts |= _hyphens_and_brackets(data, at) & (_blanks_and_openings(data, at + 1) | unknown_follows)
+    doubts &= ~stops & (stops - _ONE)
+    while doubts:
+        place = signed(trailing_zeros(doubts))
+        if _may_matter(data, at + place, end):
+            return place
+        doubts &= doubts - _ONE
+    return signed(trailing_zeros(stops))
+
+
+@leaf
+def _syllable(data: Bytes, initial: int, start: int, end: int) -> tuple[int, int]:
+    """Compose the Hangul syllable that an initial consonant begins, if it begins one."""
+    vowel, after_vowel = read_repaired(data, start, end)
+    if not 0 <= vowel - _FIRST_VOWEL < _VOWELS:
+        return initial, start
+    syllable = _FIRST_SYLLABLE + ((initial - _FIRST_INITIAL) * _VOWELS + vowel - _FIRST_VOWEL) * _FINALS
+    final, after_final = read_repaired(data, after_vowel, end)
+    if 0 < final - _NO_FINAL < _FINALS:
+        return syllable + final - _NO_FINAL, after_final
+    return syllable, after_vowel
+
+
+@leaf
+def _mark_letter(out: Bytes, size: int, mark: int) -> None:
+    """Turn a closing "и" into "й", and so on. Each pair differs in its last byte only."""
+    for row in range(len(_MARKED_LETTERS)):
+        lead, last = _MARKED_LETTERS[row, 0], _MARKED_LETTERS[row, 1]
+        if size >= 2 and out[size - 2] == lead and out[size - 1] == last and mark == _MARKED_LETTERS[row, 2]:
+            out[size - 1] = _MARKED_LETTERS[row, 3]
 
 
 @inlined
@@ -125,14 +192,17 @@ def _fold_text(
     text_start = size
     traced = len(origins) > 0
     uncounted = at  # While tracing, `at - uncounted` is the number of characters read.
+    level = _ON_THE_LINE
+    arguments = 0  # of a fraction, that are still to come
     while at < end:
-        if data[at] >= 0x80 and not traced:
+        is_usual = level == _ON_THE_LINE and arguments == 0
+        if data[at] >= 0x80 and is_usual and not traced:
             at, size = _fold_letters(data, at, min(end, len(data) - 8), pool, table, out, size)
         if at == end or _is_full(out, size):
             break
 
-        if data[at] < 0x80 and at + WIDTH < len(data):
-            length = min(_plain_length(data, at), end - at)
+        if data[at] < 0x80 and is_usual and at + WIDTH < len(data):
+            length = min(_plain_length(data, at, end), end - at)
             fold_ascii(data, at, out, size)
             if traced:
                 _trace_plain(origins, skip, size, length, at - uncounted)
@@ -142,9 +212,35 @@ def _fold_text(
                 continue
 
         point, after = read_utf8(data, at, end) if data[at] >= 0x80 else read_tag(data, at, end)
-        if _starts_apostrophe_t(data, point, after, end):
-            size = _attach_n(out, text_start, size)
-        length = _write_folded(point, pool, table, out, size)
+        point, after = repaired(data, point, after, end)
+
+        level_before = level
+        level = signed(_LEVELS[point]) if 0 <= point < len(_LEVELS) else _ON_THE_LINE
+        if arguments and digit_of(point, False) >= 0:
+            level = _ARGUMENT + arguments
+            arguments -= 1
+        elif point != SPACE:
+            arguments = 0
+        if level != level_before:
+            out[size] = SPACE
+            _trace_plain(origins, skip, size, signed(1), at - uncounted)
+            size += 1
+
+        command, after = read_command(data, point, after, end)
+        if command >= 0:
+            copy16(WORDS, 16 * command, out, size)
+            length = WORD_LENGTHS[command]
+            arguments = 2 if is_fraction(command) else 0
+        else:
+            if _starts_apostrophe_t(data, point, after, end):
+                size = _attach_n(out, text_start, size)
+            elif is_hyphen(point):
+                point, after = past_word_break(data, point, after, end, out, size)
+            elif point in (_BREVE, _DIAERESIS):
+                _mark_letter(out, size, point)
+            elif 0 <= point - _FIRST_INITIAL < _INITIALS:
+                point, after = _syllable(data, point, after, end)
+            length = _write_folded(point, pool, table, out, size)
         if traced:
             first_character = at - uncounted
             uncounted += _count_continuation_bytes(data, at, after)

@@ -1,4 +1,4 @@
-"""The compiled tokeniser's second step: find the tokens in folded text, and hash them."""
+"""The compiled tokeniser's last step: find the tokens in folded text, and hash them."""
 
 import numpy as np
 

@@ -1,9 +1,10 @@
 """The tokeniser in plain Python: the reference for the compiled one, and quicker to start for a short query."""
 
 import re
+import unicodedata
 from functools import cache
 
-from contam.text import rules
+from contam.text import latex, rules
 
 _HEX = "[0-9a-fA-F]"
 _MORE = rf"\\++x[89abAB]{_HEX}"  # a later byte of a character, as Python prints UTF-8
@@ -25,26 +26,57 @@ def _short_value(quote: str) -> str:
 _SHORT_VALUE = "|".join(map(_short_value, "\"'"))
 # Compiled on first use, since that takes longer than a query.
 _TAG = (
-    rf"(?ai)</?(?:{'|'.join(rules.TAGS)})"
+    rf"(?ai)<(?:(?P<root>{'|'.join(rules.ROOT_TAGS)})|/?(?:{'|'.join(rules.TAGS)}))"
     rf"(?: ++(?:(?:{'|'.join(rules.LAYOUT_ATTRIBUTES)})=(?:{_LAYOUT_VALUE})|[a-z0-9:-]++=(?:{_SHORT_VALUE}|{_BARE})))*+"
     r" *+/?>|\]\((?-i:http)[^\x00-\x20()<\]]*+\)"
 )
-_BEFORE_T = re.compile(f"[{rules.APOSTROPHES}](?=[tT])")
-_DETACHED_N = re.compile(r"(?<=[a-z]) ++n$")
+_CONTINUES = f"[{''.join(rules.GARBLED_BYTES)}]"
+_GARBLED = f"[Â-ß]{_CONTINUES}|[à-ï]{_CONTINUES}{{2}}|[ð-ô]{_CONTINUES}{{3}}|â€|Â(?= )"
+_CUT_SHORT = {"â€": "”", "Â": "\u00a0"}
+
+_GAP = "\u2009"  # a thin space, which sets a command apart and is not taken for indentation
+_COMMAND = re.compile(r"([\\\a-\r])([a-zA-Z]++)")
+_OPERAND = re.compile(rf" *+-?(?:[0-9{re.escape(latex.OPERAND_SIGNS)}]|[a-zA-Z](?![a-z])|[\a\x08\t\v\f\r][a-z]|\Z)")
+_BRACE = re.compile(r" *+\{")
+_ARGUMENT = re.compile(rf"\*?\{{[a-zA-Z0-9 *.:-]{{0,{latex.LONGEST_ARGUMENT}}}\}}")
+_BARE_ARGUMENTS = re.compile(r"(?: *+[a-zA-Z0-9]){0,2}")
+
+_OFF_THE_LINE = f"[{rules.SUPERSCRIPTS}]+|[{rules.SUBSCRIPTS}]+"
+_JAMO = "[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?"
+_LETTER = "[{}-{}{}-{}{}-{}{}-{}{}-{}]".format(*rules.ALPHABETS)
+# The places where what is written depends on the word before.
+_JOINT = (
+    rf"(?P<apostrophe>[{rules.APOSTROPHES}](?=[tT]))|(?P<mark>[\u0306\u0308])"
+    rf"|(?P<hyphen>[{rules.HYPHENS}])[ \t]*+\r?\n[ \t]*+(?=(?P<tail>{_LETTER}{{2,{rules.LONGEST_PART + 1}}}))"
+)
+_GREEK = "[\u0380-\u03ff]+"
+_GREEK_PRODUCT = f"[α-ω][{latex.GREEK_FACTORS}]{{0,{latex.MOST_GREEK_FACTORS - 1}}}"
+_NUMBER = re.compile("[0-9]+")
 
 
 def tokens(text: str) -> list[str]:
     """Return the tokens of `text`."""
-    *before, last = _BEFORE_T.split(unwrapped(text))
-    # A treebank's "do n't" must read as "don't".
-    folded = [_DETACHED_N.sub("n", _folded(piece)) for piece in before]
-    return " ".join([*folded, _folded(last)]).split()
+    text = unwrapped(text + "\0")  # A whole text has no operand beyond its end, as a piece of one may.
+    if not text.isascii():
+        text = re.sub(_OFF_THE_LINE, rf"{_GAP}\g<0>{_GAP}", text)
+        text = re.sub(_JAMO, lambda found: unicodedata.normalize("NFC", found[0]), text)
+    words = _words(text)
+    if not words.isascii():
+        words = re.sub(_GREEK, _named, words)
+    return _NUMBER.sub(_grouped, words).split()
 
 
 def unwrapped(text: str) -> str:
-    """Read through backslash escapes, then HTML entities, then tags and link targets, which leave `<>`."""
+    """Read through backslash escapes, HTML entities, tags and link targets, garbled UTF-8 and LaTeX, in that order.
+
+    A tag or a target leaves `<>`. A command leaves its symbol, if it has one, and thin spaces where they are needed.
+    """
     text = _ENTITY.sub(_entity, _ESCAPE.sub(_escape, text))
-    return re.sub(_TAG, "<>", text) if "<" in text or "]" in text else text
+    if "<" in text or "]" in text:
+        text = re.sub(_TAG, lambda found: "√" if found["root"] else "<>", text)
+    if not text.isascii():
+        text = re.sub(_GARBLED, _repaired, text)
+    return _without_commands(text)
 
 
 def _escape(found: re.Match[str]) -> str:
@@ -82,6 +114,96 @@ def _entity(found: re.Match[str]) -> str:
 
 def _character(point: int) -> str:
     return chr(point) if point <= 0x10FFFF else "\ufffd"
+
+
+def _repaired(found: re.Match[str]) -> str:
+    garbled = found[0]
+    if garbled in _CUT_SHORT:
+        return _CUT_SHORT[garbled]
+    lead, *rest = garbled
+    if lead not in rules.USUAL_LEADS and all(character in rules.SOUND_AFTER_LETTER for character in rest):
+        return garbled
+    try:
+        return bytes([ord(lead), *(rules.GARBLED_BYTES[character] for character in rest)]).decode()
+    except UnicodeDecodeError:
+        return garbled
+
+
+def _without_commands(text: str) -> str:
+    pieces = []
+    done = 0
+    for found in _COMMAND.finditer(text):
+        name = latex.DAMAGED.get(found[1], "") + found[2]
+        if not _is_command(name, text, found.end()):
+            continue
+        symbol = latex.COMMANDS[name]
+        is_symbol = symbol and not symbol.isalpha()
+        pieces += [text[done : found.start()], symbol if is_symbol else _GAP + symbol + _GAP]
+        done = found.end()
+        if name in latex.DROP_ARGUMENT and (argument := _ARGUMENT.match(text, done)):
+            done = argument.end()
+        elif name in latex.FRACTIONS and (bare := _BARE_ARGUMENTS.match(text, done)):
+            pieces += [character + _GAP for character in bare[0] if character != " "]
+            done = bare.end()
+    return "".join(pieces) + text[done:]
+
+
+def _is_command(name: str, text: str, after: int) -> bool:
+    if name in latex.NEED_OPERAND:
+        return _OPERAND.match(text, after) is not None
+    if name in latex.NEED_BRACE:
+        return _BRACE.match(text, after) is not None
+    return name in latex.COMMANDS
+
+
+def _words(text: str) -> str:
+    """Fold each character, and mend the words that a space, a combining mark or a line's end has broken."""
+    words: list[str] = []  # one character each
+    done = 0
+    for joint in re.finditer(_JOINT, text):
+        words += _folded(text[done : joint.start()])
+        done = joint.end()
+        if joint["apostrophe"]:
+            _attach_n(words)
+            words.append(" ")
+        elif joint["mark"]:
+            if letter := rules.MARKED_LETTERS.get("".join(words[-1:]) + joint["mark"]):
+                words[-1] = letter
+        elif not _breaks_a_word(words, joint["hyphen"], joint["tail"]):
+            words.append(" ")
+    return "".join(words) + _folded(text[done:])
+
+
+def _attach_n(words: list[str]) -> None:
+    """A treebank's "do n't" must read as "don't"."""
+    if words[-2:] != [" ", "n"]:
+        return
+    last = len(words) - 2
+    while last > 0 and words[last] == " ":
+        last -= 1
+    if "a" <= words[last] <= "z":
+        words[last + 1 :] = "n"
+
+
+def _breaks_a_word(words: list[str], hyphen: str, tail: str) -> bool:
+    if hyphen == rules.SOFT_HYPHEN:
+        return True
+    head = re.split("[ 0-9]", "".join(words[-rules.LONGEST_PART - 1 :]))[-1]
+    if len(head.encode()) < 2 or re.match("[A-Z][a-z]", tail):
+        return False
+    return head not in rules.COMPOUND_HEADS and not (tail.isascii() and tail.lower() in rules.COMPOUND_TAILS)
+
+
+def _named(greek: re.Match[str]) -> str:
+    if not re.fullmatch(_GREEK_PRODUCT, greek[0]):
+        return greek[0]
+    return "".join(f" {latex.GREEK_WORDS[letter]} " for letter in greek[0])
+
+
+def _grouped(number: re.Match[str]) -> str:
+    digits = number[0]
+    ends = reversed(range(len(digits), 0, -rules.DIGITS_IN_GROUP))
+    return "".join(f" {digits[max(0, end - rules.DIGITS_IN_GROUP) : end]} " for end in ends)
 
 
 @cache

@@ -75,6 +75,11 @@ def _copy16(builder: Any, source: Any, target: Any) -> Any:
     return _WORD(0)
 
 
+def _copy64(builder: Any, source: Any, target: Any) -> Any:
+    _store(builder, _load(builder, source), target)
+    return _WORD(0)
+
+
 def _prefetch(builder: Any, address: Any) -> Any:
     number = ir.IntType(32)
     pointer = _BYTE.as_pointer()
@@ -88,6 +93,7 @@ def _prefetch(builder: Any, address: Any) -> Any:
 # fold_ascii(source, i, target, o) writes WIDTH bytes: letters in lower case, digits, and a space for any other.
 fold_ascii = _operation(_fold_ascii, arrays=2)
 copy16 = _operation(_copy16, arrays=2)
+copy64 = _operation(_copy64, arrays=2)
 prefetch = _operation(_prefetch, arrays=1)
 load64 = _operation(lambda builder, address: _load(builder, address, _WORD), arrays=1)
 

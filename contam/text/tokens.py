@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contam.text.arrays import Bytes, Hashes, Integers, Positions
+from contam.text.cut import cut
 from contam.text.fold import NO_ROOM, fold
 from contam.text.hashing import STARTS_AT_ONCE, hash_tokens
 from contam.text.jit import kernel
@@ -24,6 +25,7 @@ _WEIGHTS[0xE19E:0xE1A0] = 2  # Khmer
 _WEIGHTS[0xE381:0xE384] = 4  # kana
 _WEIGHTS[0xE390:0xEA00] = 6  # ideographs
 _WEIGHTS[0xF0A0:0xF0B3] = 6  # rarer ideographs
+_WEIGHTS[0xEAB0:0xED9F] = 4  # Hangul syllables
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ class Tokens:
 
     data: bytes
     offsets: Integers
+    uncut: Bytes  # the words that the tokens were cut from
+    uncut_offsets: Integers
     folded: Bytes  # the tokens as UTF-8, with spaces between them and after them
     folded_offsets: Integers
     hashes: Hashes
@@ -55,25 +59,35 @@ class Tokens:
         """Return a row of start and end, in characters of their text, for tokens `first` up to `last`."""
         start = self.starts.item(first)
         end = min(self.starts.item(last), self.folded_offsets.item(text + 1))
-        origins = np.empty(max(0, end - start), np.uint32)
-        _fold(self.data, self.offsets[text : text + 2], origins, skip=start - self.folded_offsets.item(text))
-        return _spans(self.folded, self.starts[first:last], origins)
+        if end <= start:
+            return np.empty((0, 2), np.int64)
+        # Back through the two steps: from tokens to bytes of the words, and from those to characters.
+        sources = np.empty(end - start, np.uint32)
+        _cut(self.uncut, self.uncut_offsets[text : text + 2], sources, skip=start - self.folded_offsets.item(text))
+        origins = np.empty(sources.item(-1) + 1 - sources.item(0), np.uint32)
+        skip = sources.item(0) - self.uncut_offsets.item(text)
+        _fold(self.data, self.offsets[text : text + 2], origins, skip)
+        return _spans(self.folded, self.starts[first:last], sources, origins)
 
 
 def fold_texts(data: bytes, offsets: Integers) -> tuple[Bytes, Integers]:
     """Return each text as its tokens with spaces between, back to back, and their offsets."""
-    return _fold(data, offsets, _NO_ORIGINS, skip=0)
+    uncut, uncut_offsets = _fold(data, offsets, _NO_ORIGINS, skip=0)
+    return _cut(uncut, uncut_offsets, _NO_ORIGINS, skip=0)
 
 
 def tokenise(data: bytes, offsets: Integers) -> Tokens:
     """Tokenise texts that are laid out as in a `Batch`."""
-    folded, folded_offsets = fold_texts(data, offsets)
+    uncut, uncut_offsets = _fold(data, offsets, _NO_ORIGINS, skip=0)
+    folded, folded_offsets = _cut(uncut, uncut_offsets, _NO_ORIGINS, skip=0)
     room = folded_offsets[-1] // 2 + 1 + STARTS_AT_ONCE  # A token and its space take two bytes or more.
     hashes = np.empty(room, np.uint64)
     starts = np.empty(room, np.uint32)
     bounds = np.empty_like(offsets)
     count = hash_tokens(folded, folded_offsets, hashes, starts, bounds)
-    return Tokens(data, offsets, folded, folded_offsets, hashes[:count], starts[: count + 1], bounds)
+    return Tokens(
+        data, offsets, uncut, uncut_offsets, folded, folded_offsets, hashes[:count], starts[: count + 1], bounds
+    )
 
 
 @cache
@@ -94,14 +108,24 @@ def _fold(data: bytes, offsets: Integers, origins: Positions, skip: int) -> tupl
         room *= 2
 
 
+def _cut(uncut: Bytes, offsets: Integers, sources: Positions, skip: int) -> tuple[Bytes, Integers]:
+    room = 3 * (offsets.item(-1) - offsets.item(0)) // 2 + 8 * WIDTH
+    while True:  # a Greek letter's name is several times as long as the letter
+        out = np.empty(room, np.uint8)
+        cut_offsets = cut(uncut, offsets, out, sources, skip)
+        if cut_offsets.item(-1) != NO_ROOM:
+            return out, cut_offsets
+        room *= 2
+
+
 @kernel
-def _spans(folded: Bytes, starts: Positions, origins: Positions) -> Integers:
+def _spans(folded: Bytes, starts: Positions, sources: Positions, origins: Positions) -> Integers:
     spans = np.empty((len(starts), 2), np.int64)
     for token in range(len(starts)):
         start = np.int64(starts[token])
         end = start
         while folded[end] != SPACE:
             end += 1
-        spans[token, 0] = origins[start - starts[0]]
-        spans[token, 1] = origins[end - starts[0]]
+        spans[token, 0] = origins[sources[start - starts[0]] - sources[0]]
+        spans[token, 1] = origins[sources[end - starts[0]] - sources[0]]
     return spans

@@ -7,60 +7,35 @@ the end of the text. Each reads through the one before it.
 import numpy as np
 
 from contam.text import rules
-from contam.text.arrays import Bytes, Integers
+from contam.text.arrays import Bytes
 from contam.text.jit import inlined, leaf, signed
+from contam.text.names import digit_of, extended, find, number_of, numbers_of
 
 SPACE = 0x20
 _BACKSLASH = 0x5C
 _UNKNOWN = 0xFFFD
 _LAST_POINT = 0x10FFFF
-_NAME_LENGTH = 10  # as many letters as fit an integer
-_LETTER_BITS = 6
+_LONGEST_ENTITY = max(map(len, rules.ENTITIES))
+_ROOT = ord("√")
+_OPENING = ord("<")  # also what a whole tag reads as
 _PUNCTUATION_CODE = 63  # for "-" and ":" in a name
 _LINK = np.array([*b"(http"])
 
-_ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_DIGIT = np.array([_ALPHABET.find(chr(point)) for point in range(128)])
 _ENDS_VALUE = np.array([chr(point) in "\"'<>" for point in range(128)])
 _ESCAPES = np.array([ord(rules.ESCAPES.get(chr(point), "\0")) for point in range(128)])
 
-
-def _number(name: str) -> int:
-    """Pack a name into an integer, which compiled code compares in one step."""
-    return sum((_ALPHABET.index(letter) + 1) << (_LETTER_BITS * place) for place, letter in enumerate(name))
-
-
-_ENTITIES = sorted((_number(name), point) for name, point in rules.ENTITIES.items())
+_ENTITIES = sorted((number_of(name), point) for name, point in rules.ENTITIES.items())
 _ENTITY_NAMES = np.array([name for name, _ in _ENTITIES])
 _ENTITY_POINTS = np.array([point for _, point in _ENTITIES])
-_TAGS = np.sort([_number(name) for name in rules.TAGS])
-_LAYOUT = np.sort([_number(name) for name in rules.LAYOUT_ATTRIBUTES])
-_AMP = _number("amp")
-
-
-@inlined
-def _find(names: Integers, name: int) -> int:
-    """Return a name's place among sorted names, or -1."""
-    low, high = 0, len(names)
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if names[middle] <= name:
-            low = middle
-        else:
-            high = middle
-    return low if names[low] == name else -1
+_TAGS = numbers_of(rules.TAGS)
+_ROOT_TAGS = numbers_of(rules.ROOT_TAGS)
+_LAYOUT = numbers_of(rules.LAYOUT_ATTRIBUTES)
+_AMP = number_of("amp")
 
 
 @inlined
 def _character(point: int) -> int:
     return point if point <= _LAST_POINT else _UNKNOWN
-
-
-@inlined
-def _digit(point: int, any_case: bool) -> int:
-    """Return a character's place in `_ALPHABET`, or -1."""
-    place: int = _DIGIT[point] if 0 <= point < 128 else -1
-    return place - 26 if any_case and place >= 36 else place
 
 
 @inlined
@@ -88,7 +63,7 @@ def read_utf8(data: Bytes, i: int, end: int) -> tuple[int, int]:
 def _hexadecimal(data: Bytes, i: int, end: int, digits: int) -> int:
     value = 0
     for at in range(i, i + digits):
-        digit = _digit(signed(data[at]), True) if at < end else -1
+        digit = digit_of(signed(data[at]), True) if at < end else -1
         if not 0 <= digit < 16:
             return -1
         value = value << 4 | digit
@@ -138,7 +113,7 @@ def _digits_after(letter: int) -> int:
 def _read_escape(data: Bytes, start: int, end: int) -> tuple[int, int]:
     i = _past_backslashes(data, start, end)
     point, after = read_utf8(data, i, end)
-    if i == start or _digit(point, False) < 0:
+    if i == start or digit_of(point, False) < 0:
         return point, after
     if _ESCAPES[point]:
         return _ESCAPES[point], after
@@ -167,8 +142,8 @@ def _numeric_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
     most_digits = 6 if is_hexadecimal else 7
     value = 0
     digits = 0
-    while digits < most_digits and 0 <= _digit(point, True) < base:
-        value = value * base + _digit(point, True)
+    while digits < most_digits and 0 <= digit_of(point, True) < base:
+        value = value * base + digit_of(point, True)
         digits += 1
         point, i = _read_escape(data, i, end)
     if point != ord(";") or digits == 0:
@@ -187,11 +162,11 @@ def _read_wrapped(data: Bytes, i: int, end: int) -> tuple[int, int]:
             point, i = _numeric_entity(data, i, end)
             return (point, i) if point >= 0 else (ord("&"), start)
         name = length = 0
-        while length < _NAME_LENGTH and _digit(point, False) >= 0:
-            name |= (_digit(point, False) + 1) << (_LETTER_BITS * length)
+        while length < _LONGEST_ENTITY and digit_of(point, False) >= 0:
+            name = extended(name, digit_of(point, False))
             length += 1
             point, i = _read_escape(data, i, end)
-        known = _find(_ENTITY_NAMES, name) if point == ord(";") else -1
+        known = find(_ENTITY_NAMES, name) if point == ord(";") else -1
         if known < 0:
             return ord("&"), start
         if name != _AMP:
@@ -210,15 +185,10 @@ def read_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
 @inlined
 def _tag_name(data: Bytes, point: int, i: int, end: int) -> tuple[int, int, int]:
     """Read a name that begins with `point`. Return its number (0 for none), and the character after it."""
-    name = length = 0
-    while _digit(point, True) >= 0 or point == ord("-") or point == ord(":"):
-        digit = _digit(point, True)
-        code = digit + 1 if digit >= 0 else _PUNCTUATION_CODE
-        if length < _NAME_LENGTH:
-            name |= code << (_LETTER_BITS * length)
-        else:
-            name = -1  # too long to be a known one
-        length += 1
+    name = 0
+    while digit_of(point, True) >= 0 or point == ord("-") or point == ord(":"):
+        digit = digit_of(point, True)
+        name = extended(name, digit if digit >= 0 else _PUNCTUATION_CODE)
         point, i = read_entity(data, i, end)
     return name, point, i
 
@@ -270,19 +240,22 @@ def read_tag(data: Bytes, i: int, end: int) -> tuple[int, int]:
     if point != ord("<"):
         return point, start
     point, i = read_entity(data, start, end)
-    if point == ord("/"):
+    closes = point == ord("/")
+    if closes:
         point, i = read_entity(data, i, end)
-    name, point, i = _tag_name(data, point, i, end)
-    if _find(_TAGS, name) < 0:
-        return SPACE, start
+    tag, point, i = _tag_name(data, point, i, end)
+    if find(_TAGS, tag) < 0:
+        return _OPENING, start
     while point == SPACE:
         point, i = read_entity(data, i, end)
         name, point, i = _tag_name(data, point, i, end)
         if name:
-            i = _past_value(data, i, end, _find(_LAYOUT, name) >= 0) if point == ord("=") else -1
+            i = _past_value(data, i, end, find(_LAYOUT, name) >= 0) if point == ord("=") else -1
             if i < 0:
-                return SPACE, start
+                return _OPENING, start
             point, i = read_entity(data, i, end)
     if point == ord("/"):
         point, i = read_entity(data, i, end)
-    return SPACE, (i if point == ord(">") else start)
+    if point != ord(">"):
+        return _OPENING, start
+    return (_ROOT if not closes and find(_ROOT_TAGS, tag) >= 0 else _OPENING), i

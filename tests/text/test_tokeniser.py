@@ -45,6 +45,12 @@ PIECES = [
         "\U000e0041",
         "\0",
     ],
+    *["\\times", "\\ne", "\\to", "\\tan", "\\text", "\\nu", "\\alpha", "\\pmod", "\\begin", "\\sqrt", "\\rm", "\\le"],
+    *["\\frac", "\\binom", "\f", "\r", "\a", "rac", "imes", "lpha", "e", "eq", "m", "{", "}", "*", "$", "&#101;"],
+    *["7", "1234", "0" * 70, ",", "²", "₁", "ⁿ", "٣", "α", "β", "ν", "και", "√", "㎛", "<msqrt>", "</msqrt>"],
+    *["<mi>", "</mi>", "<mi>x</mi>", "<msup>", "<mfrac>", "<mrow>", "<mo>\u2062</mo>", "<annotation>", "</annotation>"],
+    *["-\n", "-\r\n ", "\u00ad", "\u2010", "self", "based", "ab", "и", "і", "\u0306", "\u0308", "ᄒ", "ᅡ", "ᆫ"],
+    *["â", "€", "™", "â€™", "Ã", "©", "Â", "\u00a0", "ð", "Ÿ", "í", "»", "à", "\x9d", " " * 60],
     "an_extraordinarilylongwordthatrunspastsixteenbytesandthenpastsixtyfourofthemtoo",
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text(st.characters(codec="utf-8"))
@@ -80,7 +86,7 @@ def test_json_and_html_wrapping_change_no_token(text):
         ("Straße ﬁn ＡＢ\u00a0x", "strasse fin ab x"),
         ("soft\u00adware zero\u200bwidth", "software zerowidth"),
         ("see [the docs](https://example.org/a_b) and f[0](x)", "see the docs and f 0 x"),
-        ("\\xe4\\xb8\\xad caf\\xe9", "中 cafe\u0301"),
+        ("\\xe4\\xb8\\xad caf\\xe9", "中 cafe"),
         ("今天2个", "今 天 2 个"),
         ("किताब पढ़ो", "किताब पढ़ो"),
         ("if i<a && b>c", "if i a b c"),
