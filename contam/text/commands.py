@@ -5,15 +5,17 @@ Escapes are read first, so `\\times`, the same in JSON, and a tab before "imes" 
 
 import numpy as np
 
-from contam.text import latex
+from contam.text import latex, names
 from contam.text.arrays import Bytes, Flags
 from contam.text.jit import inlined, leaf, signed
-from contam.text.names import FIRST_LETTER, digit_of, extended, find, number_of, numbers_of
+from contam.text.simd import WIDTH, byte_mask, trailing_zeros
 from contam.text.unwrap import SPACE, read_entity
 
 _BACKSLASH = ord("\\")
 _FIRST_CONTROL, _LAST_CONTROL = ord(min(latex.DAMAGED)), ord(max(latex.DAMAGED))
 _LAST_ASCII = 127
+_NAMES = names.slots_of(latex.COMMANDS)
+_letters = byte_mask("azAZ", width=16)
 
 
 def _word(symbol: str) -> bytes:
@@ -36,19 +38,24 @@ def _openings() -> Flags:
     return openings
 
 
-_NAMES = sorted(latex.COMMANDS, key=number_of)
-_NUMBERS = numbers_of(_NAMES)
-_INITIALS = np.array([number_of(latex.DAMAGED.get(chr(point), "")) for point in range(_LAST_ASCII + 1)])
+def _among(chosen: tuple[str, ...]) -> Flags:
+    flags = np.zeros(len(_NAMES), np.bool_)
+    flags[[*map(_NAMES.index, chosen)]] = True
+    return flags
+
+
+_TABLE = names.table_of(latex.COMMANDS)
+_INITIALS = np.array([names.number_of(latex.DAMAGED.get(chr(point), "")) for point in range(_LAST_ASCII + 1)])
 _OPENINGS = _openings()
-_IS_FRACTION = np.array([name in latex.FRACTIONS for name in _NAMES])
-_DROPS_ARGUMENT = np.array([name in latex.DROP_ARGUMENT for name in _NAMES])
-_NEEDS_OPERAND = np.array([name in latex.NEED_OPERAND for name in _NAMES])
-_NEEDS_BRACE = np.array([name in latex.NEED_BRACE for name in _NAMES])
+_IS_FRACTION = _among(latex.FRACTIONS)
+_DROPS_ARGUMENT = _among(latex.DROP_ARGUMENT)
+_NEEDS_OPERAND = _among(latex.NEED_OPERAND)
+_NEEDS_BRACE = _among(latex.NEED_BRACE)
 _BEGINS_OPERAND = np.array([chr(point) in "0123456789" + latex.OPERAND_SIGNS for point in range(_LAST_ASCII + 1)])
 _IN_ARGUMENT = np.array([chr(point).isalnum() or chr(point) in " *.:-" for point in range(_LAST_ASCII + 1)])
 
-_WORDS = [_word(latex.COMMANDS[name]) for name in _NAMES]
-WORDS = np.array([*b"".join(word.ljust(16) for word in _WORDS)], np.uint8)  # sixteen bytes to a command
+_WORDS = [_word(latex.COMMANDS[name]) if name else b"" for name in _NAMES]
+WORDS = np.array(bytearray().join(word.ljust(16) for word in _WORDS))  # sixteen bytes to a command
 WORD_LENGTHS = np.array([*map(len, _WORDS)])
 
 
@@ -83,7 +90,7 @@ def _operand_follows(data: Bytes, i: int, end: int) -> bool:
     word_follows = ord("a") <= following <= ord("z")
     if _FIRST_CONTROL <= point <= _LAST_CONTROL:
         return point != ord("\n") and word_follows
-    if digit_of(point, False) >= FIRST_LETTER:
+    if names.is_letter(point):
         return not word_follows
     return bool(0 <= point <= _LAST_ASCII and _BEGINS_OPERAND[point])
 
@@ -105,17 +112,20 @@ def _past_argument(data: Bytes, start: int, end: int) -> int:
     return start
 
 
-@leaf
+@inlined
 def _read_name(data: Bytes, name: int, start: int, end: int) -> tuple[int, int]:
     i = start
+    if start + WIDTH < end:
+        length = min(signed(trailing_zeros(~_letters(data, start))), names.MOST_AT_ONCE)
+        name = names.extended_at_once(name, data, start, length)
+        i += length
     for _ in range(latex.LONGEST_NAME + 1):
         point, after = read_entity(data, i, end)
-        digit = digit_of(point, False)
-        if digit < FIRST_LETTER:
+        if not names.is_letter(point):
             break
-        name = extended(name, digit)
+        name = names.extended(name, point)
         i = after
-    command = find(_NUMBERS, name)
+    command = names.find(_TABLE, name)
     if command < 0 or (_NEEDS_OPERAND[command] and not _operand_follows(data, i, end)):
         return -1, start
     if _NEEDS_BRACE[command] and _past_spaces(data, i, end)[0] != ord("{"):

@@ -10,6 +10,7 @@ from contam.text import latex, rules
 from contam.text.arrays import Bytes, Integers, Positions
 from contam.text.fold import NO_ROOM
 from contam.text.jit import inlined, kernel, leaf, signed
+from contam.text.names import is_digit
 from contam.text.simd import WIDTH, byte_mask, copy16, copy64, trailing_zeros
 from contam.text.unwrap import SPACE
 
@@ -31,11 +32,6 @@ _IS_FACTOR = np.array([letter in latex.GREEK_FACTORS for letter in _GREEK])
 def _trace(sources: Positions, skip: int, size: int, length: int, first: int, step: int) -> None:
     for place in range(max(size, skip), min(size + length, skip + len(sources))):
         sources[place - skip] = first + step * (place - size)
-
-
-@inlined
-def _is_digit(byte: int) -> bool:
-    return ord("0") <= byte <= ord("9")
 
 
 @inlined
@@ -124,7 +120,7 @@ def _cut_text(words: Bytes, at: int, end: int, out: Bytes, size: int, sources: P
         length = signed(trailing_zeros(stops))
         size = _copy_cutting(words, at, length, edges & ~stops & (stops - _ONE), out, size, sources, skip)
         at += length
-        if _is_digit(words[at]):
+        if is_digit(words[at]):
             at, size = _cut_number(words, at, out, size, sources, skip)
         else:
             at, size = _name_greek(words, at, out, size, sources, skip)

@@ -12,7 +12,7 @@ from contam.text.commands import WORD_LENGTHS, WORDS, is_fraction, may_be_damage
 from contam.text.garbled import FIRST_LEAD, LAST_LEAD, read_repaired, repaired
 from contam.text.hyphens import is_hyphen, past_word_break
 from contam.text.jit import inlined, kernel, leaf, signed
-from contam.text.names import digit_of
+from contam.text.names import is_digit, is_letter
 from contam.text.simd import WIDTH, byte_mask, copy16, fold_ascii, load64, trailing_zeros
 from contam.text.unwrap import SPACE, read_entity, read_tag, read_utf8
 
@@ -216,7 +216,7 @@ def _fold_text(
 
         level_before = level
         level = signed(_LEVELS[point]) if 0 <= point < len(_LEVELS) else _ON_THE_LINE
-        if arguments and digit_of(point, False) >= 0:
+        if arguments and (is_digit(point) or is_letter(point)):
             level = _ARGUMENT + arguments
             arguments -= 1
         elif point != SPACE:

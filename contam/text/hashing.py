@@ -14,6 +14,7 @@ _NEXT = np.uint64(0xD6E8FEB86659FD93)
 # Entry n + 8 keeps the first n bytes of a word, for n from -8 to 16.
 _LOW_BYTES = np.array([(1 << 8 * min(max(count, 0), 8)) - 1 for count in range(-8, 17)], np.uint64)
 _spaces = byte_mask("  ")
+_near_spaces = byte_mask("  ", width=16)
 
 
 @kernel
@@ -57,11 +58,12 @@ def _stirred(value: np.uint64) -> np.uint64:
 @inlined
 def _hash_token(folded: Bytes, at: int) -> np.uint64:
     value = np.uint64(0)
-    length = trailing_zeros(_spaces(folded, at))
-    while length > 16:
+    spaces = _near_spaces(folded, at + 1)  # A token's first byte is no space.
+    while not spaces:
         value = (_stirred(value) * _MIX + load64(folded, at)) * _NEXT
         at += 8
-        length = trailing_zeros(_spaces(folded, at))
+        spaces = _near_spaces(folded, at + 1)
+    length = trailing_zeros(spaces) + 1
     # Sixteen bytes at once, so that no branch depends on the length of a usual word.
     first_word = load64(folded, at) & _LOW_BYTES[np.uint64(length + 8)]
     second_word = load64(folded, at + 8) & _LOW_BYTES[np.uint64(length)]

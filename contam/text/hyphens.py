@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from contam.text import rules
+from contam.text import names, rules
 from contam.text.arrays import Bytes
 from contam.text.commands import read_command
 from contam.text.garbled import read_repaired
 from contam.text.jit import inlined, leaf, signed
-from contam.text.names import digit_of, extended, find, numbers_of
 from contam.text.unwrap import SPACE, read_entity
 
 _ASCII_HYPHEN, _HYPHEN, _SOFT_HYPHEN = map(ord, rules.HYPHENS)
 _TAB = ord("\t")
-_FOREIGN = 63  # stands in a name for a letter beyond ASCII
-_HEADS = numbers_of(rules.COMPOUND_HEADS)
-_TAILS = numbers_of(rules.COMPOUND_TAILS)
+_FOREIGN = ord("?")  # stands in a name for a letter beyond ASCII
+_HEADS = names.table_of(rules.COMPOUND_HEADS)
+_TAILS = names.table_of(rules.COMPOUND_TAILS)
 _IS_LETTER = np.zeros(ord(max(rules.ALPHABETS)) + 1, np.bool_)
 for _first, _last in zip(rules.ALPHABETS[::2], rules.ALPHABETS[1::2], strict=True):
     _IS_LETTER[ord(_first) : ord(_last) + 1] = True
@@ -27,7 +26,7 @@ def is_hyphen(point: int) -> bool:
 
 @inlined
 def _with_letter(name: int, point: int) -> int:
-    return extended(name, digit_of(point, True) if point < 0x80 else _FOREIGN)
+    return names.extended(name, names.lower_case(point) if point < 0x80 else _FOREIGN)
 
 
 @leaf
@@ -75,7 +74,7 @@ def _may_go_on(out: Bytes, size: int) -> bool:
     name = 0
     for at in range(start, size):
         name = _with_letter(name, signed(out[at]))
-    return size - start >= 2 and find(_HEADS, name) < 0
+    return size - start >= 2 and names.find(_HEADS, name) < 0
 
 
 @leaf
@@ -85,7 +84,7 @@ def past_word_break(data: Bytes, hyphen: int, after: int, end: int, out: Bytes, 
     if start < 0:
         return hyphen, after
     tail, length = _read_tail(data, start, end)
-    is_compound = find(_TAILS, tail) >= 0 or _is_capitalised(data, start, end) or not _may_go_on(out, size)
+    is_compound = names.find(_TAILS, tail) >= 0 or _is_capitalised(data, start, end) or not _may_go_on(out, size)
     if length < 2 or (is_compound and hyphen != _SOFT_HYPHEN):
         return hyphen, after
     return _SOFT_HYPHEN, start

@@ -1,50 +1,80 @@
-"""Names as integers, which compiled code compares in one step."""
+"""Names as integers, which compiled code compares in one step, and hash tables of them.
 
-from collections.abc import Iterable
+A name's last character is the top byte of its number, so a short name is its bytes as they lie in memory, shifted.
+What a longer name pushes out at the bottom is hashed back in.
+"""
+
+from collections.abc import Collection
 
 import numpy as np
 
-from contam.text.arrays import Integers
-from contam.text.jit import inlined
+from contam.text.arrays import Bytes, Integers
+from contam.text.jit import inlined, signed
+from contam.text.simd import load64
 
-_ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_DIGITS = np.array([_ALPHABET.find(chr(point)) for point in range(128)])
-_BASE = 67
-_MASK = (1 << 62) - 1  # Ten characters fit whole, and a longer name is hashed.
-FIRST_LETTER = _ALPHABET.index("a")
+_MIX = 0x1E3779B97F4A7C15
+_POSITIVE = (1 << 63) - 1
+_EMPTY = 0  # the number of no name
+MOST_AT_ONCE = 7
 
 
 def number_of(name: str) -> int:
-    number = 0
+    number = _EMPTY
     for character in name:
-        number = (number * _BASE + _ALPHABET.index(character) + 1) & _MASK
+        number = number >> 8 ^ ord(character) << 56 ^ (number & 0xFF) * _MIX & _POSITIVE
     return number
 
 
-def numbers_of(names: Iterable[str]) -> Integers:
+def slots_of(names: Collection[str]) -> list[str]:
+    """Return the names as they lie in their table, with "" for an empty slot."""
+    slots = [""] * (4 << len(names).bit_length())
+    for name in names:
+        slot = (number_of(name) >> 8 ^ number_of(name) >> 40) * _MIX >> 48
+        while slots[slot % len(slots)]:
+            slot += 1
+        slots[slot % len(slots)] = name
+    return slots
+
+
+def table_of(names: Collection[str]) -> Integers:
     """Return what `find` searches."""
-    return np.sort([number_of(name) for name in names])
+    return np.array([number_of(name) for name in slots_of(names)])
 
 
 @inlined
-def digit_of(point: int, any_case: bool) -> int:
-    """Return a character's place among the digits, small letters and capitals of ASCII, or -1."""
-    place: int = _DIGITS[point] if 0 <= point < 128 else -1
-    return place - 26 if any_case and place >= 36 else place
+def extended(number: int, point: int) -> int:
+    """Return the number of a name with one more character of ASCII."""
+    return number >> 8 ^ point << 56 ^ (number & 0xFF) * _MIX & _POSITIVE
 
 
 @inlined
-def extended(number: int, digit: int) -> int:
-    """Return the number of a name with one more character."""
-    return (number * _BASE + digit + 1) & _MASK
+def extended_at_once(number: int, data: Bytes, at: int, length: int) -> int:
+    """Extend a name of at most one character by up to `MOST_AT_ONCE` bytes."""
+    return number >> 8 * length | signed(load64(data, at)) << 8 * (MOST_AT_ONCE - length) << 8
 
 
 @inlined
-def find(numbers: Integers, number: int) -> int:
-    """Return a name's place among sorted names, or -1."""
-    low, size = 0, len(numbers)
-    while size > 1:  # The steps depend on the size alone, so the processor has nothing to guess.
-        half = size >> 1
-        low += half * (numbers[np.uint64(low + half)] <= number)
-        size -= half
-    return low if numbers[low] == number else -1
+def find(table: Integers, number: int) -> int:
+    """Return a name's slot, or -1."""
+    last = len(table) - 1
+    slot = (number >> 8 ^ number >> 40) * _MIX >> 48 & last
+    while table[slot] != _EMPTY:
+        if table[slot] == number:
+            return slot
+        slot = (slot + 1) & last
+    return -1
+
+
+@inlined
+def is_letter(point: int) -> bool:
+    return ord("a") <= point | 0x20 <= ord("z")
+
+
+@inlined
+def is_digit(point: int) -> bool:
+    return ord("0") <= point <= ord("9")
+
+
+@inlined
+def lower_case(point: int) -> int:
+    return point | 0x20 if is_letter(point) else point

@@ -120,7 +120,7 @@ def _repaired(found: re.Match[str]) -> str:
     garbled = found[0]
     if garbled in _CUT_SHORT:
         return _CUT_SHORT[garbled]
-    lead, *rest = garbled
+    lead, rest = garbled[0], garbled[1:]
     if lead not in rules.USUAL_LEADS and all(character in rules.SOUND_AFTER_LETTER for character in rest):
         return garbled
     try:

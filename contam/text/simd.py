@@ -40,24 +40,26 @@ def _store(builder: Any, value: Any, address: Any) -> None:
     builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
 
 
-def _repeated(byte: int) -> Any:
-    return ir.Constant(_VECTOR, [ir.Constant(_BYTE, byte)] * WIDTH)
+def _repeated(byte: int, width: int = WIDTH) -> Any:
+    return ir.Constant(ir.VectorType(_BYTE, width), [ir.Constant(_BYTE, byte)] * width)
 
 
 def _within(builder: Any, vector: Any, ranges: str) -> Any:
     """Say of each byte whether it is in one of `ranges`, which are pairs of first and last characters."""
     inside = None
+    width = vector.type.count
     for first, last in zip(map(ord, ranges[::2]), map(ord, ranges[1::2]), strict=True):
-        test = builder.icmp_unsigned("<=", builder.sub(vector, _repeated(first)), _repeated(last - first))
+        test = builder.icmp_unsigned("<=", builder.sub(vector, _repeated(first, width)), _repeated(last - first, width))
         inside = test if inside is None else builder.or_(inside, test)
     return inside
 
 
-def byte_mask(ranges: str) -> Any:
+def byte_mask(ranges: str, width: int = WIDTH) -> Any:
     """Make `f(array, index)`, whose bit k says whether byte index + k is in `ranges`, such as `"azAZ__"`."""
 
     def emit(builder: Any, address: Any) -> Any:
-        return builder.bitcast(_within(builder, _load(builder, address), ranges), _WORD)
+        inside = _within(builder, _load(builder, address, ir.VectorType(_BYTE, width)), ranges)
+        return builder.zext(builder.bitcast(inside, ir.IntType(width)), _WORD)
 
     return _operation(emit, arrays=1)
 

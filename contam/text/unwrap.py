@@ -6,10 +6,10 @@ the end of the text. Each reads through the one before it.
 
 import numpy as np
 
-from contam.text import rules
+from contam.text import names, rules
 from contam.text.arrays import Bytes
 from contam.text.jit import inlined, leaf, signed
-from contam.text.names import digit_of, extended, find, number_of, numbers_of
+from contam.text.simd import WIDTH, byte_mask, trailing_zeros
 
 SPACE = 0x20
 _BACKSLASH = 0x5C
@@ -18,24 +18,35 @@ _LAST_POINT = 0x10FFFF
 _LONGEST_ENTITY = max(map(len, rules.ENTITIES))
 _ROOT = ord("√")
 _OPENING = ord("<")  # also what a whole tag reads as
-_PUNCTUATION_CODE = 63  # for "-" and ":" in a name
 _LINK = np.array([*b"(http"])
 
+_ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_DIGIT = np.array([_ALPHABET.find(chr(point)) for point in range(128)])
+_IN_TAG_NAME = np.array([chr(point) in _ALPHABET + "-:" for point in range(128)])
 _ENDS_VALUE = np.array([chr(point) in "\"'<>" for point in range(128)])
+_ENDS_AT_LETTER = np.array([chr(byte) in _ALPHABET and chr(byte) not in "xuU" for byte in range(256)])
 _ESCAPES = np.array([ord(rules.ESCAPES.get(chr(point), "\0")) for point in range(128)])
 
-_ENTITIES = sorted((number_of(name), point) for name, point in rules.ENTITIES.items())
-_ENTITY_NAMES = np.array([name for name, _ in _ENTITIES])
-_ENTITY_POINTS = np.array([point for _, point in _ENTITIES])
-_TAGS = numbers_of(rules.TAGS)
-_ROOT_TAGS = numbers_of(rules.ROOT_TAGS)
-_LAYOUT = numbers_of(rules.LAYOUT_ATTRIBUTES)
-_AMP = number_of("amp")
+_ENTITY_NAMES = names.table_of(rules.ENTITIES)
+_ENTITY_POINTS = np.array([rules.ENTITIES.get(name, 0) for name in names.slots_of(rules.ENTITIES)])
+_TAGS = names.table_of(rules.TAGS)
+_ROOT_TAGS = tuple(map(names.number_of, rules.ROOT_TAGS))
+_LAYOUT = names.table_of(rules.LAYOUT_ATTRIBUTES)
+_AMP = names.number_of("amp")
+_lower_case = byte_mask("az", width=16)
+_unusual_in_value = byte_mask('\0 ""&\'<<\\\\\x80\xff', width=WIDTH // 2)
 
 
 @inlined
 def _character(point: int) -> int:
     return point if point <= _LAST_POINT else _UNKNOWN
+
+
+@inlined
+def _digit(point: int, any_case: bool) -> int:
+    """Return a character's place in `_ALPHABET`, or -1."""
+    place: int = _DIGIT[point] if 0 <= point < 128 else -1
+    return place - 26 if any_case and place >= 36 else place
 
 
 @inlined
@@ -63,7 +74,7 @@ def read_utf8(data: Bytes, i: int, end: int) -> tuple[int, int]:
 def _hexadecimal(data: Bytes, i: int, end: int, digits: int) -> int:
     value = 0
     for at in range(i, i + digits):
-        digit = digit_of(signed(data[at]), True) if at < end else -1
+        digit = _digit(signed(data[at]), True) if at < end else -1
         if not 0 <= digit < 16:
             return -1
         value = value << 4 | digit
@@ -113,7 +124,7 @@ def _digits_after(letter: int) -> int:
 def _read_escape(data: Bytes, start: int, end: int) -> tuple[int, int]:
     i = _past_backslashes(data, start, end)
     point, after = read_utf8(data, i, end)
-    if i == start or digit_of(point, False) < 0:
+    if i == start or _digit(point, False) < 0:
         return point, after
     if _ESCAPES[point]:
         return _ESCAPES[point], after
@@ -142,8 +153,8 @@ def _numeric_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
     most_digits = 6 if is_hexadecimal else 7
     value = 0
     digits = 0
-    while digits < most_digits and 0 <= digit_of(point, True) < base:
-        value = value * base + digit_of(point, True)
+    while digits < most_digits and 0 <= _digit(point, True) < base:
+        value = value * base + _digit(point, True)
         digits += 1
         point, i = _read_escape(data, i, end)
     if point != ord(";") or digits == 0:
@@ -153,6 +164,9 @@ def _numeric_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
 
 @leaf
 def _read_wrapped(data: Bytes, i: int, end: int) -> tuple[int, int]:
+    if i + 1 < end and data[i] == _BACKSLASH and _ENDS_AT_LETTER[data[i + 1]]:  # the usual case, in LaTeX
+        control = _ESCAPES[data[i + 1]]
+        return (control, i + 2) if control else (_BACKSLASH, i + 1)
     point, start = _read_escape(data, i, end)
     if point != ord("&"):
         return point, start
@@ -162,11 +176,11 @@ def _read_wrapped(data: Bytes, i: int, end: int) -> tuple[int, int]:
             point, i = _numeric_entity(data, i, end)
             return (point, i) if point >= 0 else (ord("&"), start)
         name = length = 0
-        while length < _LONGEST_ENTITY and digit_of(point, False) >= 0:
-            name = extended(name, digit_of(point, False))
+        while length < _LONGEST_ENTITY and _digit(point, False) >= 0:
+            name = names.extended(name, point)
             length += 1
             point, i = _read_escape(data, i, end)
-        known = find(_ENTITY_NAMES, name) if point == ord(";") else -1
+        known = names.find(_ENTITY_NAMES, name) if point == ord(";") else -1
         if known < 0:
             return ord("&"), start
         if name != _AMP:
@@ -183,12 +197,16 @@ def read_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
 
 
 @inlined
-def _tag_name(data: Bytes, point: int, i: int, end: int) -> tuple[int, int, int]:
-    """Read a name that begins with `point`. Return its number (0 for none), and the character after it."""
+def _tag_name(data: Bytes, i: int, end: int) -> tuple[int, int, int]:
+    """Read a name. Return its number (0 for none), the character after it, and the position after that."""
     name = 0
-    while digit_of(point, True) >= 0 or point == ord("-") or point == ord(":"):
-        digit = digit_of(point, True)
-        name = extended(name, digit if digit >= 0 else _PUNCTUATION_CODE)
+    if i + WIDTH < end:
+        length = min(signed(trailing_zeros(~_lower_case(data, i))), names.MOST_AT_ONCE)
+        name = names.extended_at_once(name, data, i, length)
+        i += length
+    point, i = read_entity(data, i, end)
+    while 0 <= point < 128 and _IN_TAG_NAME[point]:
+        name = names.extended(name, names.lower_case(point))
         point, i = read_entity(data, i, end)
     return name, point, i
 
@@ -206,6 +224,8 @@ def _past_value(data: Bytes, i: int, end: int, layout: bool) -> int:
         return i if i > start else -1
     spaces = 0
     while True:
+        if after + WIDTH < end:
+            after += min(signed(trailing_zeros(_unusual_in_value(data, after))), WIDTH // 2)
         point, after = read_entity(data, after, end)
         if point == SPACE:
             spaces += 1
@@ -232,30 +252,40 @@ def _past_link(data: Bytes, start: int, end: int) -> int:
     return start
 
 
-@leaf
-def read_tag(data: Bytes, i: int, end: int) -> tuple[int, int]:
-    point, start = read_entity(data, i, end)
-    if point == ord("]"):
-        return point, _past_link(data, start, end)
-    if point != ord("<"):
-        return point, start
+@inlined
+def _read_markup(data: Bytes, start: int, end: int) -> tuple[int, bool, int]:
+    """Read what follows "<". Return the tag's name, whether it closes, and the position after it, or -1 for no tag."""
     point, i = read_entity(data, start, end)
     closes = point == ord("/")
-    if closes:
-        point, i = read_entity(data, i, end)
-    tag, point, i = _tag_name(data, point, i, end)
-    if find(_TAGS, tag) < 0:
-        return _OPENING, start
+    tag, point, i = _tag_name(data, i if closes else start, end)
+    if names.find(_TAGS, tag) < 0:
+        return tag, closes, -1
     while point == SPACE:
-        point, i = read_entity(data, i, end)
-        name, point, i = _tag_name(data, point, i, end)
+        name, point, i = _tag_name(data, i, end)
         if name:
-            i = _past_value(data, i, end, find(_LAYOUT, name) >= 0) if point == ord("=") else -1
+            i = _past_value(data, i, end, names.find(_LAYOUT, name) >= 0) if point == ord("=") else -1
             if i < 0:
-                return _OPENING, start
+                return tag, closes, -1
             point, i = read_entity(data, i, end)
     if point == ord("/"):
         point, i = read_entity(data, i, end)
-    if point != ord(">"):
+    return tag, closes, (i if point == ord(">") else -1)
+
+
+@leaf
+def _read_tag(data: Bytes, start: int, end: int) -> tuple[int, int]:
+    tag, closes, after = _read_markup(data, start, end)
+    if after < 0:
         return _OPENING, start
-    return (_ROOT if not closes and find(_ROOT_TAGS, tag) >= 0 else _OPENING), i
+    is_root = tag in _ROOT_TAGS and not closes
+    return (_ROOT if is_root else _OPENING), after
+
+
+@inlined
+def read_tag(data: Bytes, i: int, end: int) -> tuple[int, int]:
+    point, after = read_entity(data, i, end)
+    if point == ord("]"):
+        return point, _past_link(data, after, end)
+    if point == _OPENING:
+        return _read_tag(data, after, end)
+    return point, after
