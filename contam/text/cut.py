@@ -42,8 +42,9 @@ def _greek_at(words: Bytes, at: int) -> int:
     return (signed(words[at]) & 1) << 6 | signed(words[at + 1]) & 0x3F
 
 
-@inlined
+@leaf
 def _cut_number(words: Bytes, at: int, out: Bytes, size: int, sources: Positions, skip: int) -> tuple[int, int]:
+    """Cut a number that is too long for the masks of one block. Return the positions after it."""
     end = at
     digits = WIDTH
     while digits == WIDTH:
@@ -107,9 +108,13 @@ def _cut_text(words: Bytes, at: int, end: int, out: Bytes, size: int, sources: P
     """Append one text to `out`. Return the new size, or `NO_ROOM`."""
     while at < end and size + _MARGIN <= len(out):
         digits, spaces, greek = _digits(words, at), _spaces(words, at), _greek_leads(words, at)
-        long_numbers = digits & digits >> _ONE & digits >> _TWO & digits >> _THREE
+        # Bit k of `four` says that four digits start at byte k, and so on.
+        four = digits & digits >> _ONE & digits >> _TWO & digits >> _THREE
+        seven = four & four >> _THREE
+        long_numbers = seven & seven >> _TWO
         short_greek = greek & ~(greek << _TWO) & ~(greek >> _TWO & greek >> _FOUR & greek >> _SIX)
         edges = (digits ^ digits >> _ONE) & ~(spaces | spaces >> _ONE)
+        edges |= four & ~(four >> _ONE) | seven & ~(seven >> _ONE)
         most = min(_STEP, end - at)
         within = (_ONE << np.uint64(most)) - _ONE
         stops = (long_numbers | short_greek) & within

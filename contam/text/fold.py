@@ -33,18 +33,24 @@ _LEVELS = np.zeros(1 << 16, np.uint8)
 _LEVELS[[*map(ord, rules.SUPERSCRIPTS)]] = _RAISED
 _LEVELS[[*map(ord, rules.SUBSCRIPTS)]] = _LOWERED
 
-_NEEDS_CONTEXT = _LEVELS != _ON_THE_LINE
-_NEEDS_CONTEXT[[_CURLY, _BREVE, _DIAERESIS, *map(ord, rules.HYPHENS)]] = True
-_NEEDS_CONTEXT[FIRST_LEAD : LAST_LEAD + 1] = True
-_NEEDS_CONTEXT[_FIRST_INITIAL : _FIRST_INITIAL + _INITIALS] = True
+# When a character cannot be folded by the table alone. "é" may be garbled UTF-8, but not before a plain letter.
+_ALWAYS, _IF_CONTINUED = 1, 2
+_NEEDS_CONTEXT = np.zeros(1 << 16, np.uint8)
+_NEEDS_CONTEXT[FIRST_LEAD : LAST_LEAD + 1] = _IF_CONTINUED
+_NEEDS_CONTEXT[[_CURLY, _BREVE, _DIAERESIS, *map(ord, "Â" + rules.HYPHENS)]] = _ALWAYS
+_NEEDS_CONTEXT[_LEVELS != _ON_THE_LINE] = _ALWAYS
+_NEEDS_CONTEXT[_FIRST_INITIAL : _FIRST_INITIAL + _INITIALS] = _ALWAYS
+_MAY_CONTINUE = np.array([_ALWAYS + _IF_CONTINUED * (byte > 0x7F or byte in b"\\&") for byte in range(256)], np.uint8)
 
 _ONE = np.uint64(1)
 _LAST_BIT = _ONE << np.uint64(WIDTH - 1)
 _needs_care = byte_mask("\\\\&&<<''\x80\xff")
-_controls = byte_mask("\a\r")
-_hyphens_and_brackets = byte_mask("--]]")
 _lower_case = byte_mask("az")
-_blanks_and_openings = byte_mask("\0(")
+_controls = byte_mask("\a\r")
+_hyphens = byte_mask("--")
+_brackets = byte_mask("]]")
+_parentheses = byte_mask("((")
+_spaces = byte_mask("  ")
 
 
 @inlined
@@ -84,7 +90,8 @@ def _fold_letters(
         length = signed(table[np.uint64(point + 1)]) - source - 1
         ascii_follows = (word & 0x8000) == 0
         is_ascii = (lead < 0x80) & ((lead != SPACE) | ascii_follows)
-        if is_ascii | (lead >= 0xF0) | _NEEDS_CONTEXT[np.uint64(point)] | (length > 16):
+        needs_context = _NEEDS_CONTEXT[np.uint64(point)] & _MAY_CONTINUE[np.uint64((word >> 16) & 0xFF)]
+        if is_ascii | (lead >= 0xF0) | (needs_context != 0) | (length > 16):
             break
         copy16(pool, source, out, size)
         at += 1 + (lead >= 0x80) + (lead >= 0xE0)
@@ -96,7 +103,7 @@ def _fold_letters(
 def _may_matter(data: Bytes, at: int, end: int) -> bool:
     """Say whether a bracket may begin a link, a hyphen break a word, or a control character stand for a command."""
     if data[at] == ord("]"):
-        return bool(data[at + 1] > SPACE)
+        return True
     if data[at] == ord("-"):
         return bool(at > 0 and data[at - 1] != SPACE and data[at - 1] != ord("-"))
     return may_be_damaged_command(data, at, end)
@@ -106,9 +113,11 @@ def _may_matter(data: Bytes, at: int, end: int) -> bool:
 def _plain_length(data: Bytes, at: int, end: int) -> int:
     """Count the bytes, up to `WIDTH`, before one that cannot be folded without a look at its neighbours."""
     stops = _needs_care(data, at)
+    controls = _controls(data, at)
     unknown_follows = stops >> _ONE | _LAST_BIT
-    doubts = _controls(data, at) & (_lower_case(data, at + 1) | unknown_follows)
-    doubts |= _hyphens_and_brackets(data, at) & (_blanks_and_openings(data, at + 1) | unknown_follows)
+    doubts = controls & (_lower_case(data, at + 1) | unknown_follows)
+    doubts |= _hyphens(data, at) & (controls >> _ONE | _spaces(data, at + 1) | unknown_follows)
+    doubts |= _brackets(data, at) & (_parentheses(data, at + 1) | unknown_follows)
     doubts &= ~stops & (stops - _ONE)
     while doubts:
         place = signed(trailing_zeros(doubts))
@@ -202,8 +211,15 @@ def _fold_text(
             break
 
         if data[at] < 0x80 and is_usual and at + WIDTH < len(data):
-            length = min(_plain_length(data, at, end), end - at)
+            length = _plain_length(data, at, end)
             fold_ascii(data, at, out, size)
+            # With a constant step, the next block is read before this one's masks are known.
+            while length == WIDTH and at + 2 * WIDTH < end and not _is_full(out, size + WIDTH) and not traced:
+                at += WIDTH
+                size += WIDTH
+                length = _plain_length(data, at, end)
+                fold_ascii(data, at, out, size)
+            length = min(length, end - at)
             if traced:
                 _trace_plain(origins, skip, size, length, at - uncounted)
             at += length

@@ -49,7 +49,11 @@ def _within(builder: Any, vector: Any, ranges: str) -> Any:
     inside = None
     width = vector.type.count
     for first, last in zip(map(ord, ranges[::2]), map(ord, ranges[1::2]), strict=True):
-        test = builder.icmp_unsigned("<=", builder.sub(vector, _repeated(first, width)), _repeated(last - first, width))
+        if first == last:
+            test = builder.icmp_unsigned("==", vector, _repeated(first, width))
+        else:  # Moved to the foot of the signed bytes, a range takes one comparison, even on x86.
+            moved = builder.add(vector, _repeated((0x80 - first) % 256, width))
+            test = builder.icmp_signed("<=", moved, _repeated(last - first - 0x80, width))
         inside = test if inside is None else builder.or_(inside, test)
     return inside
 
@@ -66,8 +70,8 @@ def byte_mask(ranges: str, width: int = WIDTH) -> Any:
 
 def _fold_ascii(builder: Any, source: Any, target: Any) -> Any:
     vector = _load(builder, source)
-    kept = _within(builder, vector, "09AZaz")
     lower_case = builder.or_(vector, _repeated(0x20))  # Digits have that bit already.
+    kept = builder.or_(_within(builder, vector, "09"), _within(builder, lower_case, "az"))
     _store(builder, builder.select(kept, lower_case, _repeated(ord(" "))), target)
     return _WORD(0)
 
