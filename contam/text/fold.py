@@ -14,7 +14,8 @@ from contam.text.hyphens import is_hyphen, past_word_break
 from contam.text.jit import inlined, kernel, leaf, signed
 from contam.text.names import is_digit, is_letter
 from contam.text.simd import WIDTH, byte_mask, copy16, fold_ascii, load64, trailing_zeros
-from contam.text.unwrap import SPACE, read_entity, read_tag, read_utf8
+from contam.text.tags import IDENTIFIER, between_factors, read_tag
+from contam.text.unwrap import SPACE, read_entity, read_utf8
 
 NO_ROOM = -1
 _MARGIN = 3 * WIDTH  # of `out`, for the vector writes that run past what is kept
@@ -45,7 +46,7 @@ _MAY_CONTINUE = np.array([_ALWAYS + _IF_CONTINUED * (byte > 0x7F or byte in b"\\
 _ONE = np.uint64(1)
 _LAST_BIT = _ONE << np.uint64(WIDTH - 1)
 _needs_care = byte_mask("\\\\&&<<''\x80\xff")
-_lower_case = byte_mask("az")
+_second_letters = byte_mask("azVV")  # of commands that can be damaged, such as `\rVert`
 _controls = byte_mask("\a\r")
 _hyphens = byte_mask("--")
 _brackets = byte_mask("]]")
@@ -115,7 +116,7 @@ def _plain_length(data: Bytes, at: int, end: int) -> int:
     stops = _needs_care(data, at)
     controls = _controls(data, at)
     unknown_follows = stops >> _ONE | _LAST_BIT
-    doubts = controls & (_lower_case(data, at + 1) | unknown_follows)
+    doubts = controls & (_second_letters(data, at + 1) | unknown_follows)
     doubts |= _hyphens(data, at) & (controls >> _ONE | _spaces(data, at + 1) | unknown_follows)
     doubts |= _brackets(data, at) & (_parentheses(data, at + 1) | unknown_follows)
     doubts &= ~stops & (stops - _ONE)
@@ -203,6 +204,7 @@ def _fold_text(
     uncounted = at  # While tracing, `at - uncounted` is the number of characters read.
     level = _ON_THE_LINE
     arguments = 0  # of a fraction, that are still to come
+    skipped_start = skipped_end = -1  # of the MathML between two letters of one word
     while at < end:
         is_usual = level == _ON_THE_LINE and arguments == 0
         if data[at] >= 0x80 and is_usual and not traced:
@@ -228,6 +230,10 @@ def _fold_text(
                 continue
 
         point, after = read_utf8(data, at, end) if data[at] >= 0x80 else read_tag(data, at, end)
+        if at == skipped_start:
+            point, after = _ZERO_WIDTH_SPACE, skipped_end
+        elif point == IDENTIFIER:
+            skipped_start, skipped_end = between_factors(data, after, end)
         point, after = repaired(data, point, after, end)
 
         level_before = level

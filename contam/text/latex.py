@@ -101,7 +101,7 @@ _NAMES = {
     "∧": "land wedge bigwedge",
     "∨": "lor vee bigvee",
     "⊢": "vdash",
-    "⊨": "models vDash",
+    "⊨": "models",
     "⊕": "oplus bigoplus",
     "⊖": "ominus",
     "⊗": "otimes bigotimes",
@@ -172,6 +172,6 @@ LONGEST_NAME = max(map(len, COMMANDS))
 # `\times` in a string that was not raw is a tab and "imes". These characters stand for a backslash and a letter.
 DAMAGED = {"\a": "a", "\b": "b", "\t": "t", "\n": "n", "\v": "v", "\f": "f", "\r": "r"}
 # So some commands look like a line or a cell that starts with "e", "o", "an" or "ext". What follows them decides.
-NEED_OPERAND = ("ne", "neg", "not", "nmid", "nexists", "to", "tan", "tanh")
+NEED_OPERAND = ("ne", "neg", "nmid", "nexists", "to", "tan", "tanh")
 NEED_BRACE = ("text",)
 OPERAND_SIGNS = "\\$({^|+"

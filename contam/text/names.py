@@ -12,8 +12,9 @@ from contam.text.arrays import Bytes, Integers
 from contam.text.jit import inlined, signed
 from contam.text.simd import load64
 
-_MIX = 0x1E3779B97F4A7C15
-_POSITIVE = (1 << 63) - 1
+# Numba assumes that signed products never overflow, so these are small enough for what they multiply.
+_MIX = 0x4F1BBCDCBFA53F
+_SPREAD = 0x4F1BBCDD
 _EMPTY = 0  # the number of no name
 MOST_AT_ONCE = 7
 
@@ -21,15 +22,22 @@ MOST_AT_ONCE = 7
 def number_of(name: str) -> int:
     number = _EMPTY
     for character in name:
-        number = number >> 8 ^ ord(character) << 56 ^ (number & 0xFF) * _MIX & _POSITIVE
+        number = number >> 8 ^ ord(character) << 56 ^ (number & 0xFF) * _MIX
     return number
+
+
+def _first_slot(number: int) -> int:
+    return (number >> 32 ^ number & 0xFFFFFFFF) * _SPREAD >> 28
+
+
+_compiled_first_slot = inlined(_first_slot)
 
 
 def slots_of(names: Collection[str]) -> list[str]:
     """Return the names as they lie in their table, with "" for an empty slot."""
     slots = [""] * (4 << len(names).bit_length())
     for name in names:
-        slot = (number_of(name) >> 8 ^ number_of(name) >> 40) * _MIX >> 48
+        slot = _first_slot(number_of(name))
         while slots[slot % len(slots)]:
             slot += 1
         slots[slot % len(slots)] = name
@@ -44,7 +52,7 @@ def table_of(names: Collection[str]) -> Integers:
 @inlined
 def extended(number: int, point: int) -> int:
     """Return the number of a name with one more character of ASCII."""
-    return number >> 8 ^ point << 56 ^ (number & 0xFF) * _MIX & _POSITIVE
+    return number >> 8 ^ point << 56 ^ (number & 0xFF) * _MIX
 
 
 @inlined
@@ -57,7 +65,7 @@ def extended_at_once(number: int, data: Bytes, at: int, length: int) -> int:
 def find(table: Integers, number: int) -> int:
     """Return a name's slot, or -1."""
     last = len(table) - 1
-    slot = (number >> 8 ^ number >> 40) * _MIX >> 48 & last
+    slot = _compiled_first_slot(number) & last
     while table[slot] != _EMPTY:
         if table[slot] == number:
             return slot

@@ -24,12 +24,30 @@ def _short_value(quote: str) -> str:
 
 
 _SHORT_VALUE = "|".join(map(_short_value, "\"'"))
-# Compiled on first use, since that takes longer than a query.
-_TAG = (
-    rf"(?ai)<(?:(?P<root>{'|'.join(rules.ROOT_TAGS)})|/?(?:{'|'.join(rules.TAGS)}))"
+_ATTRIBUTES = (
     rf"(?: ++(?:(?:{'|'.join(rules.LAYOUT_ATTRIBUTES)})=(?:{_LAYOUT_VALUE})|[a-z0-9:-]++=(?:{_SHORT_VALUE}|{_BARE})))*+"
-    r" *+/?>|\]\((?-i:http)[^\x00-\x20()<\]]*+\)"
+    r" *+/?>"
 )
+# Patterns that are left as strings are compiled on first use, since that takes longer than a query.
+_TAG = rf"(?ai)</?(?:{'|'.join(rules.TAGS)}){_ATTRIBUTES}|\]\((?-i:http)[^\x00-\x20()<\]]*+\)"
+
+
+def _mathml(*tags: str, slash: str = "") -> str:
+    return f"<{slash}(?:{'|'.join(rules.MATHML_PREFIXES)})(?:{'|'.join(tags)}){_ATTRIBUTES}"
+
+
+_WHITE = r"[\x00-\x20]*+"
+_MI = _mathml("mi")
+_TIMES = f"{_mathml('mo')}{rules.INVISIBLE_TIMES}{_WHITE}{_mathml('mo', slash='/')}{_WHITE}"
+_NEXT_FACTOR = f"(?:{_mathml(*rules.SCRIPT_TAGS)}{_WHITE}{_MI}(?=[a-z]<)|(?={_MI}[a-z]<))"
+_MATHML = (
+    f"(?ai)(?P<name>{_MI})(?:(?P<factor>[a-z]){_mathml('mi', slash='/')}{_WHITE}(?:{_TIMES})?{_NEXT_FACTOR})?"
+    f"|(?P<root>{_mathml(*rules.ROOT_TAGS)})"
+    f"|{_mathml(*rules.SCRIPT_TAGS, *rules.STACK_TAGS)}{_WHITE}{_MI}"
+    f"|{_mathml('annotation')}[^<]*+{_mathml('annotation', slash='/')}(?={_WHITE}{_mathml('semantics', slash='/')})"
+)
+_MAY_BE_MATHML = re.compile("(?i)<(?:m|annotation)")
+
 _CONTINUES = f"[{''.join(rules.GARBLED_BYTES)}]"
 _GARBLED = f"[Â-ß]{_CONTINUES}|[à-ï]{_CONTINUES}{{2}}|[ð-ô]{_CONTINUES}{{3}}|â€|Â(?= )"
 _CUT_SHORT = {"â€": "”", "Â": "\u00a0"}
@@ -73,7 +91,7 @@ def unwrapped(text: str) -> str:
     """
     text = _ENTITY.sub(_entity, _ESCAPE.sub(_escape, text))
     if "<" in text or "]" in text:
-        text = re.sub(_TAG, lambda found: "√" if found["root"] else "<>", text)
+        text = re.sub(_TAG, "<>", re.sub(_MATHML, _formula, text) if _MAY_BE_MATHML.search(text) else text)
     if not text.isascii():
         text = re.sub(_GARBLED, _repaired, text)
     return _without_commands(text)
@@ -114,6 +132,13 @@ def _entity(found: re.Match[str]) -> str:
 
 def _character(point: int) -> str:
     return chr(point) if point <= 0x10FFFF else "\ufffd"
+
+
+def _formula(found: re.Match[str]) -> str:
+    """Read MathML that does more than part its neighbours. The letters of a product are left as one word."""
+    if found["name"]:
+        return rules.INVISIBLE_TIMES + (found["factor"] + rules.INVISIBLE_TIMES if found["factor"] else "")
+    return "√" if found["root"] else "<>"
 
 
 def _repaired(found: re.Match[str]) -> str:

@@ -12,15 +12,22 @@ _MORE_ENTITIES = {
     **{"InvisibleTimes": "\u2062", "it": "\u2062", "ApplyFunction": "\u2061", "af": "\u2061"},
 }
 ENTITIES = name2codepoint | {name: ord(character) for name, character in _MORE_ENTITIES.items()}
-TAGS = """
+_HTML_TAGS = """
     a abbr article aside b bdi big blockquote body br button caption center cite code dd del details dfn div dl dt em
-    figcaption figure font footer h1 h2 h3 h4 h5 h6 head header hr html i img ins kbd label li main mark math mi mn mo
-    mrow nav nobr ol option p pre q s samp section small span strike strong sub summary sup table tbody td tfoot th
+    figcaption figure font footer h1 h2 h3 h4 h5 h6 head header hr html i img ins kbd label li main mark
+    nav nobr ol option p pre q s samp section small span strike strong sub summary sup table tbody td tfoot th
     thead title tr tt u ul var wbr
-    annotation menclose mfenced mfrac mover mpadded mphantom mroot ms mspace msqrt mstyle msub msubsup msup mtable mtd
-    mtext mtr munder munderover semantics
 """.split()  # noqa: SIM905
+SCRIPT_TAGS = ("msub", "msup", "msubsup")
+STACK_TAGS = ("mfrac", "mover", "munder", "munderover")
 ROOT_TAGS = ("msqrt", "mroot")  # read as "√"
+_MATHML_TAGS = [
+    *("math", "semantics", "annotation", "mi", "mn", "mo", "ms", "mtext", "mspace", "mrow", "mstyle", "mfenced"),
+    *("menclose", "mpadded", "mphantom", "mtable", "mtr", "mtd", *SCRIPT_TAGS, *STACK_TAGS, *ROOT_TAGS),
+]
+MATHML_PREFIXES = ("", "m:", "mml:")
+TAGS = _HTML_TAGS + [prefix + tag for prefix in MATHML_PREFIXES for tag in _MATHML_TAGS]
+INVISIBLE_TIMES = "\u2062"
 # Any other attribute may hold prose, as `alt` does. Its tag is markup only if the value is too short for a leak.
 LAYOUT_ATTRIBUTES = ("class", "style", "href", "src", "alttext")
 VALUE_SPACES = 3

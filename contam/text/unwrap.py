@@ -1,4 +1,4 @@
-"""Read characters through backslash escapes, HTML entities and tags, in compiled code.
+"""Read characters through backslash escapes and HTML entities, in compiled code.
 
 Each reader takes a position and returns a character and the position after it; the character is -1 at
 the end of the text. Each reads through the one before it.
@@ -9,32 +9,21 @@ import numpy as np
 from contam.text import names, rules
 from contam.text.arrays import Bytes
 from contam.text.jit import inlined, leaf, signed
-from contam.text.simd import WIDTH, byte_mask, trailing_zeros
 
 SPACE = 0x20
 _BACKSLASH = 0x5C
 _UNKNOWN = 0xFFFD
 _LAST_POINT = 0x10FFFF
 _LONGEST_ENTITY = max(map(len, rules.ENTITIES))
-_ROOT = ord("√")
-_OPENING = ord("<")  # also what a whole tag reads as
-_LINK = np.array([*b"(http"])
 
 _ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _DIGIT = np.array([_ALPHABET.find(chr(point)) for point in range(128)])
-_IN_TAG_NAME = np.array([chr(point) in _ALPHABET + "-:" for point in range(128)])
-_ENDS_VALUE = np.array([chr(point) in "\"'<>" for point in range(128)])
 _ENDS_AT_LETTER = np.array([chr(byte) in _ALPHABET and chr(byte) not in "xuU" for byte in range(256)])
 _ESCAPES = np.array([ord(rules.ESCAPES.get(chr(point), "\0")) for point in range(128)])
 
 _ENTITY_NAMES = names.table_of(rules.ENTITIES)
 _ENTITY_POINTS = np.array([rules.ENTITIES.get(name, 0) for name in names.slots_of(rules.ENTITIES)])
-_TAGS = names.table_of(rules.TAGS)
-_ROOT_TAGS = tuple(map(names.number_of, rules.ROOT_TAGS))
-_LAYOUT = names.table_of(rules.LAYOUT_ATTRIBUTES)
 _AMP = names.number_of("amp")
-_lower_case = byte_mask("az", width=16)
-_unusual_in_value = byte_mask('\0 ""&\'<<\\\\\x80\xff', width=WIDTH // 2)
 
 
 @inlined
@@ -194,98 +183,3 @@ def read_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
     if point < 0x80 and point != _BACKSLASH and point != ord("&"):
         return point, i + 1
     return _read_wrapped(data, i, end)
-
-
-@inlined
-def _tag_name(data: Bytes, i: int, end: int) -> tuple[int, int, int]:
-    """Read a name. Return its number (0 for none), the character after it, and the position after that."""
-    name = 0
-    if i + WIDTH < end:
-        length = min(signed(trailing_zeros(~_lower_case(data, i))), names.MOST_AT_ONCE)
-        name = names.extended_at_once(name, data, i, length)
-        i += length
-    point, i = read_entity(data, i, end)
-    while 0 <= point < 128 and _IN_TAG_NAME[point]:
-        name = names.extended(name, names.lower_case(point))
-        point, i = read_entity(data, i, end)
-    return name, point, i
-
-
-@leaf
-def _past_value(data: Bytes, i: int, end: int, layout: bool) -> int:
-    """Return the position after an attribute's value, or -1 if it is not markup."""
-    quote, after = read_entity(data, i, end)
-    if quote != ord('"') and quote != ord("'"):
-        start = i
-        point = quote
-        while SPACE < point < 0x7F and not _ENDS_VALUE[point]:
-            i = after
-            point, after = read_entity(data, i, end)
-        return i if i > start else -1
-    spaces = 0
-    while True:
-        if after + WIDTH < end:
-            after += min(signed(trailing_zeros(_unusual_in_value(data, after))), WIDTH // 2)
-        point, after = read_entity(data, after, end)
-        if point == SPACE:
-            spaces += 1
-        if point == quote:
-            return after
-        if point < 0 or point == ord("\n") or point == ord("<"):
-            return -1
-        if not layout and (point >= 0x80 or spaces > rules.VALUE_SPACES):
-            return -1
-
-
-@leaf
-def _past_link(data: Bytes, start: int, end: int) -> int:
-    """Return the position after the "(http...)" of a Markdown link, or `start` if there is none."""
-    i = start
-    for expected in _LINK:
-        point, i = read_entity(data, i, end)
-        if point != expected:
-            return start
-    while point > SPACE and point != ord("(") and point != ord("<") and point != ord("]"):
-        point, i = read_entity(data, i, end)
-        if point == ord(")"):
-            return i
-    return start
-
-
-@inlined
-def _read_markup(data: Bytes, start: int, end: int) -> tuple[int, bool, int]:
-    """Read what follows "<". Return the tag's name, whether it closes, and the position after it, or -1 for no tag."""
-    point, i = read_entity(data, start, end)
-    closes = point == ord("/")
-    tag, point, i = _tag_name(data, i if closes else start, end)
-    if names.find(_TAGS, tag) < 0:
-        return tag, closes, -1
-    while point == SPACE:
-        name, point, i = _tag_name(data, i, end)
-        if name:
-            i = _past_value(data, i, end, names.find(_LAYOUT, name) >= 0) if point == ord("=") else -1
-            if i < 0:
-                return tag, closes, -1
-            point, i = read_entity(data, i, end)
-    if point == ord("/"):
-        point, i = read_entity(data, i, end)
-    return tag, closes, (i if point == ord(">") else -1)
-
-
-@leaf
-def _read_tag(data: Bytes, start: int, end: int) -> tuple[int, int]:
-    tag, closes, after = _read_markup(data, start, end)
-    if after < 0:
-        return _OPENING, start
-    is_root = tag in _ROOT_TAGS and not closes
-    return (_ROOT if is_root else _OPENING), after
-
-
-@inlined
-def read_tag(data: Bytes, i: int, end: int) -> tuple[int, int]:
-    point, after = read_entity(data, i, end)
-    if point == ord("]"):
-        return point, _past_link(data, after, end)
-    if point == _OPENING:
-        return _read_tag(data, after, end)
-    return point, after

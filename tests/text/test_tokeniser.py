@@ -49,6 +49,7 @@ PIECES = [
     *["\\frac", "\\binom", "\f", "\r", "\a", "rac", "imes", "lpha", "e", "eq", "m", "{", "}", "*", "$", "&#101;"],
     *["7", "1234", "0" * 70, ",", "²", "₁", "ⁿ", "٣", "α", "β", "ν", "και", "√", "㎛", "<msqrt>", "</msqrt>"],
     *["<mi>", "</mi>", "<mi>x</mi>", "<msup>", "<mfrac>", "<mrow>", "<mo>\u2062</mo>", "<annotation>", "</annotation>"],
+    *["<mi>y</mi> ", "</annotation></semantics>", "<mml:mi a=b>", "<mo>", "</mo>", "\u2062"],
     *["-\n", "-\r\n ", "\u00ad", "\u2010", "self", "based", "ab", "и", "і", "\u0306", "\u0308", "ᄒ", "ᅡ", "ᆫ"],
     *["â", "€", "™", "â€™", "Ã", "©", "Â", "\u00a0", "ð", "Ÿ", "í", "»", "à", "\x9d", " " * 60],
     "an_extraordinarilylongwordthatrunspastsixteenbytesandthenpastsixtyfourofthemtoo",
