@@ -1,4 +1,4 @@
-"""Read characters through backslash escapes, HTML entities and tags, in compiled code.
+"""Read characters through backslash escapes and HTML entities, in compiled code.
 
 Each reader takes a position and returns a character and the position after it; the character is -1 at
 the end of the text. Each reads through the one before it.
@@ -6,49 +6,24 @@ the end of the text. Each reads through the one before it.
 
 import numpy as np
 
-from contam.text import rules
-from contam.text.arrays import Bytes, Integers
+from contam.text import names, rules
+from contam.text.arrays import Bytes
 from contam.text.jit import inlined, leaf, signed
 
 SPACE = 0x20
 _BACKSLASH = 0x5C
 _UNKNOWN = 0xFFFD
 _LAST_POINT = 0x10FFFF
-_NAME_LENGTH = 10  # as many letters as fit an integer
-_LETTER_BITS = 6
-_PUNCTUATION_CODE = 63  # for "-" and ":" in a name
-_LINK = np.array([*b"(http"])
+_LONGEST_ENTITY = max(map(len, rules.ENTITIES))
 
 _ALPHABET = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _DIGIT = np.array([_ALPHABET.find(chr(point)) for point in range(128)])
-_ENDS_VALUE = np.array([chr(point) in "\"'<>" for point in range(128)])
+_ENDS_AT_LETTER = np.array([chr(byte) in _ALPHABET and chr(byte) not in "xuU" for byte in range(256)])
 _ESCAPES = np.array([ord(rules.ESCAPES.get(chr(point), "\0")) for point in range(128)])
 
-
-def _number(name: str) -> int:
-    """Pack a name into an integer, which compiled code compares in one step."""
-    return sum((_ALPHABET.index(letter) + 1) << (_LETTER_BITS * place) for place, letter in enumerate(name))
-
-
-_ENTITIES = sorted((_number(name), point) for name, point in rules.ENTITIES.items())
-_ENTITY_NAMES = np.array([name for name, _ in _ENTITIES])
-_ENTITY_POINTS = np.array([point for _, point in _ENTITIES])
-_TAGS = np.sort([_number(name) for name in rules.TAGS])
-_LAYOUT = np.sort([_number(name) for name in rules.LAYOUT_ATTRIBUTES])
-_AMP = _number("amp")
-
-
-@inlined
-def _find(names: Integers, name: int) -> int:
-    """Return a name's place among sorted names, or -1."""
-    low, high = 0, len(names)
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if names[middle] <= name:
-            low = middle
-        else:
-            high = middle
-    return low if names[low] == name else -1
+_ENTITY_NAMES = names.table_of(rules.ENTITIES)
+_ENTITY_POINTS = np.array([rules.ENTITIES.get(name, 0) for name in names.slots_of(rules.ENTITIES)])
+_AMP = names.number_of("amp")
 
 
 @inlined
@@ -178,6 +153,9 @@ def _numeric_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
 
 @leaf
 def _read_wrapped(data: Bytes, i: int, end: int) -> tuple[int, int]:
+    if i + 1 < end and data[i] == _BACKSLASH and _ENDS_AT_LETTER[data[i + 1]]:  # the usual case, in LaTeX
+        control = _ESCAPES[data[i + 1]]
+        return (control, i + 2) if control else (_BACKSLASH, i + 1)
     point, start = _read_escape(data, i, end)
     if point != ord("&"):
         return point, start
@@ -187,11 +165,11 @@ def _read_wrapped(data: Bytes, i: int, end: int) -> tuple[int, int]:
             point, i = _numeric_entity(data, i, end)
             return (point, i) if point >= 0 else (ord("&"), start)
         name = length = 0
-        while length < _NAME_LENGTH and _digit(point, False) >= 0:
-            name |= (_digit(point, False) + 1) << (_LETTER_BITS * length)
+        while length < _LONGEST_ENTITY and _digit(point, False) >= 0:
+            name = names.extended(name, point)
             length += 1
             point, i = _read_escape(data, i, end)
-        known = _find(_ENTITY_NAMES, name) if point == ord(";") else -1
+        known = names.find(_ENTITY_NAMES, name) if point == ord(";") else -1
         if known < 0:
             return ord("&"), start
         if name != _AMP:
@@ -205,84 +183,3 @@ def read_entity(data: Bytes, i: int, end: int) -> tuple[int, int]:
     if point < 0x80 and point != _BACKSLASH and point != ord("&"):
         return point, i + 1
     return _read_wrapped(data, i, end)
-
-
-@inlined
-def _tag_name(data: Bytes, point: int, i: int, end: int) -> tuple[int, int, int]:
-    """Read a name that begins with `point`. Return its number (0 for none), and the character after it."""
-    name = length = 0
-    while _digit(point, True) >= 0 or point == ord("-") or point == ord(":"):
-        digit = _digit(point, True)
-        code = digit + 1 if digit >= 0 else _PUNCTUATION_CODE
-        if length < _NAME_LENGTH:
-            name |= code << (_LETTER_BITS * length)
-        else:
-            name = -1  # too long to be a known one
-        length += 1
-        point, i = read_entity(data, i, end)
-    return name, point, i
-
-
-@leaf
-def _past_value(data: Bytes, i: int, end: int, layout: bool) -> int:
-    """Return the position after an attribute's value, or -1 if it is not markup."""
-    quote, after = read_entity(data, i, end)
-    if quote != ord('"') and quote != ord("'"):
-        start = i
-        point = quote
-        while SPACE < point < 0x7F and not _ENDS_VALUE[point]:
-            i = after
-            point, after = read_entity(data, i, end)
-        return i if i > start else -1
-    spaces = 0
-    while True:
-        point, after = read_entity(data, after, end)
-        if point == SPACE:
-            spaces += 1
-        if point == quote:
-            return after
-        if point < 0 or point == ord("\n") or point == ord("<"):
-            return -1
-        if not layout and (point >= 0x80 or spaces > rules.VALUE_SPACES):
-            return -1
-
-
-@leaf
-def _past_link(data: Bytes, start: int, end: int) -> int:
-    """Return the position after the "(http...)" of a Markdown link, or `start` if there is none."""
-    i = start
-    for expected in _LINK:
-        point, i = read_entity(data, i, end)
-        if point != expected:
-            return start
-    while point > SPACE and point != ord("(") and point != ord("<") and point != ord("]"):
-        point, i = read_entity(data, i, end)
-        if point == ord(")"):
-            return i
-    return start
-
-
-@leaf
-def read_tag(data: Bytes, i: int, end: int) -> tuple[int, int]:
-    point, start = read_entity(data, i, end)
-    if point == ord("]"):
-        return point, _past_link(data, start, end)
-    if point != ord("<"):
-        return point, start
-    point, i = read_entity(data, start, end)
-    if point == ord("/"):
-        point, i = read_entity(data, i, end)
-    name, point, i = _tag_name(data, point, i, end)
-    if _find(_TAGS, name) < 0:
-        return SPACE, start
-    while point == SPACE:
-        point, i = read_entity(data, i, end)
-        name, point, i = _tag_name(data, point, i, end)
-        if name:
-            i = _past_value(data, i, end, _find(_LAYOUT, name) >= 0) if point == ord("=") else -1
-            if i < 0:
-                return SPACE, start
-            point, i = read_entity(data, i, end)
-    if point == ord("/"):
-        point, i = read_entity(data, i, end)
-    return SPACE, (i if point == ord(">") else start)
