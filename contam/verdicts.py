@@ -6,10 +6,9 @@ from typing import Any
 from contam.errors import ContamError
 
 INPUT_COVERAGE = 0.8
-PARTIAL_COVERAGE = 0.3  # nothing below it is stored
+PARTIAL_COVERAGE = 0.3  # below it, only a long piece is stored
 PARTIAL_WORDS = 10
-SHORT_WORDS = 12  # an input of up to this many must appear whole
-LEAST_WORDS = 5
+PIECE_WORDS = 50  # so many are stored however long the item is
 
 
 class Verdict(StrEnum):

@@ -9,7 +9,6 @@ import pyarrow as pa
 from contam.benchmarks.item import Benchmark
 from contam.finders.finder import Finder
 from contam.finders.overlap.finder import ItemFinder
-from contam.finders.overlap.patterns import Patterns
 from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.pipeline import Pipeline
@@ -18,6 +17,7 @@ from contam.runs.kinds.scan import ITEMS, ScanResult
 from contam.runs.result_folder import Tables
 from contam.verdicts import INPUT_COVERAGE, LEAKED, PARTIAL_COVERAGE, VERDICTS, Verdict
 
+_MATCHING = 2  # the version of the rules by which copies are judged: results of another are not reused
 _ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that are columns too
 
 
@@ -28,11 +28,13 @@ class ItemSearch:
         """`with_rules` names the benchmarks to which the published rules are applied as well."""
         self._benchmarks = {benchmark.name: benchmark for benchmark in benchmarks}
         self._with_rules = with_rules
-        self._patterns: dict[str, Patterns] = {}
+        self._tallies: dict[str, Tally] = {}
         self.settings = {
             benchmark.name: {
                 "origin": benchmark.origin,
                 "fingerprint": benchmark.fingerprint,
+                "parts_fingerprint": benchmark.parts_fingerprint,
+                "matching": _MATCHING,
                 "label_task": benchmark.label_task,
                 "thresholds": {"input": INPUT_COVERAGE, "partial": PARTIAL_COVERAGE},
                 "rules": benchmark.name in with_rules,
@@ -42,7 +44,7 @@ class ItemSearch:
 
     def pipeline(self, names: Sequence[str]) -> Pipeline:
         copies = ItemFinder([self._benchmarks[name] for name in names])
-        self._patterns = dict(zip(names, copies.matcher.patterns, strict=False))
+        self._tallies = {name: Tally(copies.matcher, number) for number, name in enumerate(names)}
         finders: list[Finder] = [copies]
         if ruled := [self._benchmarks[name] for name in names if name in self._with_rules]:
             from contam.finders.rules.finder import RuleFinder  # most scans should not wait for it
@@ -59,7 +61,7 @@ class ItemSearch:
 
     def _items(self, name: str, found: ChunkResults) -> pa.Table:
         items = self._benchmarks[name].items
-        tally = Tally(self._patterns[name])
+        tally = self._tallies.pop(name)
         tally.add_matches(found.pieces("matches", name, MATCH_COLUMNS))
         tally.add_contexts(found.pieces("contexts", name, ["item"]))
         columns = {"benchmark": [name] * len(items), "item": [item.id for item in items], **tally.columns()}

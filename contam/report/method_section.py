@@ -10,7 +10,7 @@ from contam.report.findings import BenchmarkFindings, CorpusFindings
 from contam.report.gather import RunContents
 from contam.report.probe_sections import Probe, probe_title
 from contam.shipped import shipped
-from contam.verdicts import LEAST_WORDS, PARTIAL_COVERAGE, PARTIAL_WORDS, SHORT_WORDS
+from contam.verdicts import PARTIAL_COVERAGE, PARTIAL_WORDS
 from contam.wording import clip, in_bytes, plural
 
 _MOST_SHARDS, _LONGEST = 100, 2000
@@ -69,12 +69,13 @@ def _versions(findings: Sequence[CorpusFindings], probes: Sequence[Probe]) -> st
 
 def _matching(threshold: float) -> str:
     return (
-        "Items and documents are compared word by word, ignoring case, punctuation and layout. Coverage is the share "
-        f"of an item's own words that align in one place, gaps allowed. An item has leaked at {100 * threshold:g}% or "
-        f"more (one of up to {SHORT_WORDS} words must appear whole, and a stock phrase needs its answer, choices or "
-        "passage too), and is with its answer if that stands beside it. It is "
-        f"found in part from {PARTIAL_COVERAGE:.0%} and {PARTIAL_WORDS} words. One of under {LEAST_WORDS} words cannot "
-        "be judged. A translated or reworded item is not found."
+        "Items and documents are compared word by word, ignoring case, punctuation and layout. An item is sought by "
+        "each part that identifies it, such as its question, a task's description or a distinctive solution. Coverage "
+        "is the share of that part's own words that align in one place, gaps allowed. An item has leaked at "
+        f"{100 * threshold:g}% or more, if those words are rare enough; a copy that says little must be unedited, or "
+        "have its choices, answer or passage beside it. It is with its answer if the text gives that before the next "
+        f"item. It is found in part from {PARTIAL_COVERAGE:.0%} and {PARTIAL_WORDS} words. An item that no copy could "
+        "flag is too short to judge. A translated or reworded item is not found."
     )
 
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from contam.benchmarks.item import Item
 from contam.corpus.batch import Batch
-from contam.finders.overlap.matcher import Matcher, strongest
+from contam.finders.overlap.copies import strongest
+from contam.finders.overlap.matcher import Matcher
 
 QUESTION = (
     "A beekeeper has 14 hives on the hill. Each hive gives 9 jars of honey, and she keeps 16 jars for the "

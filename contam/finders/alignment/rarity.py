@@ -13,7 +13,7 @@ from contam.text.tokens import WORD, Tokens, tokenise
 
 MOST_BITS = 17
 _LONE_BITS = 4  # a digit or a letter: where there is one there are many
-_FREE_BITS = 5
+_INFORMATION = np.array([1] * 10 + [2, 3, 5, 7, 9, 10, 12, 12], np.uint8)  # by bits
 _SMOOTHING = 20_000  # tokens of other text that a benchmark is taken to hold, so that a small one makes nothing common
 _SPACE, _ZERO, _NINE = b" 09"
 _SLOTS = 1 << 15  # for the common words, which fill a quarter of them
@@ -27,7 +27,7 @@ def general_bits(tokens: Tokens) -> Small:
 
 def information(bits: Small) -> Small:
     """Return what each token counts for as evidence. Common words come in set phrases, so they count for little."""
-    return np.maximum(bits, _FREE_BITS + 1) - np.uint8(_FREE_BITS)
+    return _INFORMATION.take(bits)
 
 
 @kernel
@@ -85,9 +85,10 @@ def _table(hashes: Hashes, bits: Small) -> tuple[Hashes, Small]:
 def _general_bits(hashes: Hashes, weights: Small, folded: Bytes, starts: Positions, keys: Hashes, known: Small) -> Small:
     bits = np.empty(len(hashes), np.uint8)
     for at in range(len(hashes)):
+        listed = known[_slot(keys, hashes[at])]
         if weights[at] < WORD:  # a character of a script without spaces
-            bits[at] = 4 + weights[at]
-        elif listed := known[_slot(keys, hashes[at])]:
+            bits[at] = min(11, 2 + 2 * signed(weights[at]))
+        elif listed:
             bits[at] = listed
         else:
             bits[at] = _bits_by_length(folded, signed(starts[at]))
@@ -103,4 +104,4 @@ def _bits_by_length(folded: Bytes, at: int) -> int:
         at += 1
     if characters == 1:
         return _LONE_BITS
-    return min(MOST_BITS, 1 + 3 * characters if is_number else 5 + 2 * characters)
+    return min(MOST_BITS, 6 + 2 * characters if is_number else 7 + 2 * characters)

@@ -11,7 +11,7 @@ def cut(matcher: Matcher, text: str) -> tuple[str, list[tuple[int, int]]] | None
     left, spans = text, list[tuple[int, int]]()
     # A cut brings together what stood on either side, which may match in its turn.
     for _ in range(MOST_CUTS):
-        copies = [copy for _, _, found in matcher.copies(Batch.of([left]), MOST_CUTS) for copy in found]
+        copies = [copy for _, _, found in matcher.copies(Batch.of([left]), every=True) for copy in found]
         edges = [[*copy.document_spans, *(copy.answer or ())] for copy in copies if not copy.is_context]
         if not edges:
             return (left, spans) if any(map(str.isalnum, left)) else None

@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from contam.benchmarks.item import Benchmark
+from contam.benchmarks.parts import Part
 from contam.corpus.batch import Batch
 from contam.finders.finder import Found, Lookup
-from contam.finders.overlap.matcher import Copy, Matcher, strongest
+from contam.finders.overlap.copies import Copy, strongest
+from contam.finders.overlap.matcher import Matcher
 from contam.finders.overlap.tables import TABLES
 from contam.store.rows import Row
 
@@ -65,6 +67,8 @@ class ItemFinder:
             "end": end,
             "excerpt": text[first : min(max(end, answer_end or 0) + _MARGIN, first + _EXCERPT)],
             "excerpt_start": first,
+            "parts": [part.value for part in Part if part in copy.parts],
+            "own_answer": copy.is_own_answer if copy.answer else None,
             "eligible": copy.eligible,
             "item_spans": copy.item_spans,
             "document_spans": copy.document_spans,

@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.corpus.batch import Batch, pack
+from contam.finders.answers.page import Span
 from contam.finders.labels.reader import AnnotationReader, TagReading
 from contam.finders.labels.stripped import strip
 from contam.finders.labels.tagsets import TagSet, gold_tag_set, load_tag_set
+from contam.finders.overlap.copies import Copy
+from contam.finders.overlap.evidence import ENOUGH
 from contam.finders.overlap.gold_tags import Gold
-from contam.finders.overlap.matcher import COPIES, Copy, Matcher
-from contam.finders.overlap.page import Span
+from contam.finders.overlap.matcher import Matcher
 from contam.progress import log
 from contam.shipped import shipped
 from contam.text.arrays import Integers
@@ -116,7 +118,7 @@ class TaggedMatcher(Matcher):
         item_lists = [one.items for one in benchmarks]
         super().__init__([*item_lists, extra_items] if extra_items else item_lists)
         self._extra_benchmark = len(benchmarks)
-        self._word_matcher = Matcher(spelt_out)
+        self._word_matcher = Matcher(spelt_out, given=ENOUGH // 2)
         self._golds: dict[tuple[int, int], Gold] = {}
 
         self._tag_sets = {number: _sought(benchmarks[number]) for number in self._tagged}
@@ -128,15 +130,15 @@ class TaggedMatcher(Matcher):
     def lookup(self) -> None:
         """Tags break up the phrases that an index could look for."""
 
-    def copies(self, batch: Batch, most: int = COPIES) -> Iterator[tuple[int, str, list[Copy]]]:
+    def copies(self, batch: Batch, every: bool = False) -> Iterator[tuple[int, str, list[Copy]]]:
         plain = {
             document: [self._as_spelt_in_input(copy) for copy in copies]
-            for document, _, copies in super().copies(batch, most)
+            for document, _, copies in super().copies(batch, every)
         }
         found = {document: list(copies) for document, copies in plain.items()}
         own = list(self._own_reader.read(batch))
         for reading in chain(own, self._other_reader.read(batch, own)):
-            for document, copy in self._among_words(batch, reading, most):
+            for document, copy in self._among_words(batch, reading, every):
                 found.setdefault(document, []).append(copy)
             for document in plain.keys() & reading.regions["document"].tolist():
                 self._add_answers(batch, reading, document, _unanswered(plain[document], found[document]))
@@ -175,12 +177,12 @@ class TaggedMatcher(Matcher):
             if answer := gold.beside(batch.data, reading, document, copy.document_spans[0], (start, end)):
                 copy.answer = tuple(characters.at(np.array(answer)).tolist())
 
-    def _among_words(self, batch: Batch, reading: TagReading, most: int) -> Iterator[tuple[int, Copy]]:
+    def _among_words(self, batch: Batch, reading: TagReading, every: bool) -> Iterator[tuple[int, Copy]]:
         """Yield the copies that show once the annotation is taken out, each with its document."""
         if not len(reading.annotations):
             return
         words = _TaggedWords(batch, reading)
-        for place, _, copies in self._word_matcher.copies(words.batch, most):
+        for place, _, copies in self._word_matcher.copies(words.batch, every):
             tokens = words.tokens(place)
             for copy in copies:
                 benchmark = self._tagged[copy.benchmark]

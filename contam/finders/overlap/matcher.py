@@ -1,216 +1,195 @@
 """Find copies of items in a batch of documents, and judge each one."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 
 from contam import verdicts
 from contam.benchmarks.item import Item
+from contam.benchmarks.parts import Part
 from contam.corpus.batch import Batch
+from contam.finders.alignment.seeds import Alignment, SeedTable
+from contam.finders.answers.beside import Answer, Beside
+from contam.finders.answers.page import HitPage, Span
+from contam.finders.answers.region import REACH, Region
 from contam.finders.finder import MOST_PHRASES, Lookup
-from contam.finders.overlap.answers import ItemAnswers
-from contam.finders.overlap.lookalikes import Whole, is_another_sum, outdone
-from contam.finders.overlap.page import HitPage, Span
-from contam.finders.overlap.patterns import LEAST, SHORT, Patterns, make_patterns
-from contam.finders.overlap.seeds import Alignment, SeedTable
-from contam.finders.overlap.stock import is_stock
-from contam.text.tokens import WORD, tokenise
+from contam.finders.overlap.clues import Role
+from contam.finders.overlap.copies import Copy
+from contam.finders.overlap.evidence import ENOUGH, Rivals, Support, is_leak
+from contam.finders.overlap.patterns import Patterns
+from contam.finders.overlap.prepared import Prepared
+from contam.finders.overlap.support import has_name, support_of
+from contam.finders.overlap.target import Target
+from contam.text.tokens import WORD, Tokens, tokenise
 
-COPIES = 64  # of one item in one document that are searched for its answer
-_REMEMBERED = 20_000  # items whose answers stay tokenised
-_WRAPPING = re.compile(r"[\n<\[({\\|]")
-
-
-@dataclass(slots=True)
-class Copy:
-    """One copy of an item's input, or of its context, in a document. Spans are flat starts and ends, in characters."""
-
-    benchmark: int
-    item: int
-    coverage: float
-    aligned_tokens: int
-    item_spans: list[int]
-    document_spans: list[int]
-    eligible: bool = True  # false if no coverage would make it a leak
-    answer: Span | None = None
-    is_context: bool = False
-    runs: Sequence[list[int]] = ()  # as in its `Alignment`
-
-    def verdict(self, threshold: float = verdicts.INPUT_COVERAGE) -> verdicts.Verdict:
-        judged: int = verdicts.judge(self.coverage, self.eligible, self.answer is not None, threshold)
-        return verdicts.BY_COVERAGE[judged]
-
-
-@dataclass(frozen=True, slots=True)
-class _Sought:
-    answers: ItemAnswers
-    spans: list[list[int]]
-    own: list[bool]  # for each token of the input, whether it is not template
-    stock: bool
-    exact: bool
+_PASSAGE_REACH = 1500  # tokens between a passage and a question about it
+_STOCK_REACH = 40  # and a question that is asked of other passages too
+_BEHIND = 600  # tokens before a copy that are looked at
 
 
 class Matcher:
-    def __init__(self, benchmarks: Sequence[Sequence[Item]]) -> None:
-        self.patterns: list[Patterns] = [make_patterns(items) for items in benchmarks]
-        self.seeds = SeedTable(self.patterns)
-        self._remembered: dict[tuple[int, int], _Sought] = {}
+    def __init__(self, benchmarks: Sequence[Sequence[Item]], given: int = 0) -> None:
+        """`given` is the information that the setting lends every copy, as annotation does to a sentence."""
+        self.patterns = [Patterns(items) for items in benchmarks]
+        self.seeds = SeedTable([patterns.sought() for patterns in self.patterns])
+        self._prepared = [Prepared(patterns) for patterns in self.patterns]
+        self._given = given
 
     def lookup(self) -> Lookup | None:
         """Return the seeds as phrases, if they are few enough for an index to look up."""
         return Lookup(phrases=list(self.seeds.phrases())) if len(self.seeds) <= MOST_PHRASES else None
 
-    def copies(self, batch: Batch, most: int = COPIES) -> Iterator[tuple[int, str, list[Copy]]]:
-        """Yield each document that holds copies: its place in the batch, its text and the copies."""
+    def copies(self, batch: Batch, every: bool = False) -> Iterator[tuple[int, str, list[Copy]]]:
+        """Yield each document that holds copies: its place in the batch, its text and the copies.
+
+        Unless `every` copy is wanted, those are passed over that could not add to what is known of their item.
+        """
         tokens = tokenise(batch.data, batch.offsets)
-        for document, alignments in self.seeds.align(tokens, most).items():
-            inputs = []
-            passages = []
-            edges: list[int] = []
-            for one in alignments:
-                reach = 0
-                if (item := self._item(one)) is None:
-                    passages.append(one)
-                else:
-                    sought = self._sought(one.benchmark, item)
-                    inputs.append((one, item, sought))
-                    reach = sought.answers.reach
-                edges += one.runs[0][1] - reach, _end(one.runs) + reach
-            page = HitPage(tokens, document, min(edges), max(edges))
-            found = [copy for one in passages for copy in self._contexts(one, page)]
-            with_context = {(copy.benchmark, copy.item) for copy in found}
-            for one, item, sought in inputs:
-                if copy := self._judged(one, item, sought, page, (one.benchmark, item) in with_context):
+        for document, alignments in sorted(self.seeds.align(tokens).items()):
+            reading = _Reading(self._prepared, tokens, document, alignments)
+            if found := reading.copies(every, self._given):
+                yield document, reading.page.text, found
+
+
+class _Reading:
+    """The judging of one document's alignments."""
+
+    def __init__(self, benchmarks: Sequence[Prepared], tokens: Tokens, document: int, found: list[Alignment]) -> None:
+        self._benchmarks = benchmarks
+        low = min(one.first for one in found) - max(_BEHIND, _PASSAGE_REACH)
+        self.page = HitPage(tokens, document, low, max(one.last for one in found) + 2 * REACH)
+        self._alignments: list[Alignment] = []
+        self._contexts: list[Copy] = []
+        self._passages: dict[int, dict[int, list[Span]]] = {}  # by benchmark and item: the tokens of each copy
+        for one in found:
+            if one.pattern < len(benchmarks[one.benchmark].patterns.clues):
+                self._alignments.append(one)
+            else:
+                self._add_passage(one)
+        self._alignments.sort(key=lambda one: (one.pattern >= len(benchmarks[one.benchmark].patterns.items), one.first))
+        self._openings = sorted((one.first, one.benchmark, one.pattern) for one in found if self._opens_an_item(one))
+
+    def copies(self, every: bool, given: int) -> list[Copy]:
+        found: list[Copy] = []
+        best: dict[tuple[int, int], Copy] = {}  # by benchmark and pattern
+        for one in self._alignments:
+            prepared = self._benchmarks[one.benchmark]
+            with_passage = self._passages.get(one.benchmark, {})
+            patterns, rivals = prepared.candidates(one, self.page, with_passage)
+            for pattern in patterns:
+                target = prepared.target(pattern)
+                known = best.get((one.benchmark, pattern))
+                if known and not every and _adds_nothing(one.weight / target.total, known, target):
+                    continue
+                if copy := self._judged(one, target, rivals, given, every):
                     found.append(copy)
-            if len(found) > 1:
-                found = self._without_lookalikes(found, page)
-            if found:
-                yield document, page.text, found
+                    if known is None or (copy.has_leaked, copy.answer is not None, copy.coverage) > _rank(known):
+                        best[one.benchmark, pattern] = copy
+        return self._contexts + found
 
-    def _item(self, alignment: Alignment) -> int | None:
-        """Return the item whose input was aligned, or None for a context."""
-        patterns = self.patterns[alignment.benchmark]
-        extra = alignment.pattern - len(patterns.items)
-        if extra < 0:
-            return alignment.pattern
-        return patterns.joined[extra] if extra < len(patterns.joined) else None
+    def _add_passage(self, one: Alignment) -> None:
+        patterns = self._benchmarks[one.benchmark].patterns
+        coverage = one.weight / patterns.totals.item(one.pattern)
+        aligned = sum(run[2] for run in one.runs)
+        spans = list(self.page.span(one.first, one.last))
+        for item in patterns.passages[one.pattern - len(patterns.clues)]:
+            self._contexts.append(Copy(one.benchmark, item, coverage, aligned, [], spans, is_context=True))
+            self._passages.setdefault(one.benchmark, {}).setdefault(item, []).append((one.first, one.last))
+            if (pattern := patterns.tiny_questions.get(item)) is not None:  # nothing else would find it
+                total = patterns.totals.item(pattern)
+                words = patterns.words(pattern)
+                for at in self.page.find(words, one.first - _PASSAGE_REACH, one.last + _PASSAGE_REACH):
+                    self._alignments.append(Alignment(one.benchmark, patterns.first_alike(pattern), total, [[0, at, len(words)]]))
 
-    def _sought(self, benchmark: int, number: int) -> _Sought:
-        if (sought := self._remembered.get((benchmark, number))) is None:
-            patterns = self.patterns[benchmark]
-            item = patterns.items[number]
-            first, last = patterns.bounds[number : number + 2]
-            own = (patterns.weights[first:last] > 0).tolist()
-            total = patterns.totals[number]
-            words = [word for word, counts in zip(patterns.words(first, last), own, strict=True) if counts]
-            # Only what something could confirm is set aside: else it could never be found.
-            can_confirm = bool(item.choices or item.answers or item.context)
-            stock = can_confirm and total <= SHORT and is_stock(words, total / WORD, bool(item.choices))
-            if len(self._remembered) >= _REMEMBERED:
-                self._remembered.clear()
-            sought = _Sought(
-                ItemAnswers(item), patterns.spans(number).tolist(), own, stock, patterns.exact.item(number)
-            )
-            self._remembered[benchmark, number] = sought
-        return sought
+    def _opens_an_item(self, one: Alignment) -> bool:
+        """Say whether an alignment is surely an item, so that what follows it answers no earlier one."""
+        patterns = self._benchmarks[one.benchmark].patterns
+        if one.pattern >= len(patterns.items) or one.weight < verdicts.INPUT_COVERAGE * patterns.totals.item(one.pattern):
+            return False
+        return bool(patterns.is_seeded[one.pattern]) and one.last - one.first >= verdicts.PARTIAL_WORDS
 
-    def _without_lookalikes(self, copies: list[Copy], page: HitPage) -> list[Copy]:
-        """Count a short input as no leak where the text is that of another item of its benchmark."""
-        wholes: dict[int, list[Copy]] = {}
-        for copy in copies:
-            if copy.coverage == 1 and copy.eligible and len(copy.runs) == 1:
-                wholes.setdefault(copy.benchmark, []).append(copy)
-        dropped = set()
-        for benchmark, own in wholes.items():
-            patterns = self.patterns[benchmark]
-            for number in outdone([_whole(copy, patterns) for copy in own], page):
-                copy = own[number]
-                copy.eligible = False
-                if patterns.totals[copy.item] < verdicts.PARTIAL_WORDS * WORD:
-                    dropped.add(id(copy))
-        return [copy for copy in copies if id(copy) not in dropped]
+    def _next_item(self, one: Alignment, target: Target) -> int:
+        """Return the token at which a copy of another item begins after this one."""
+        patterns = self._benchmarks[one.benchmark].patterns
+        own = patterns.first_alike(target.clue.item)
+        at = bisect_left(self._openings, (one.last,))
+        for first, benchmark, pattern in self._openings[at : at + 16]:
+            if (benchmark, pattern) != (one.benchmark, own) or own in patterns.alike:
+                return first
+        return self.page.high
 
-    def _contexts(self, alignment: Alignment, page: HitPage) -> Iterator[Copy]:
-        patterns = self.patterns[alignment.benchmark]
-        runs = alignment.runs
-        coverage = alignment.weight / patterns.totals.item(alignment.pattern)
-        spans = list(page.span(runs[0][1], _end(runs)))
-        for item in patterns.contexts[alignment.pattern - len(patterns.needs)]:
-            yield Copy(alignment.benchmark, item, coverage, sum(run[2] for run in runs), [], spans, is_context=True)
+    def _has_passage(self, one: Alignment, item: int, rivals: Rivals) -> bool:
+        reach = _STOCK_REACH if rivals.ask_the_same else _PASSAGE_REACH
+        places = self._passages.get(one.benchmark, {}).get(item, ())
+        return any(first - reach <= one.last and one.first <= last + reach for first, last in places)
 
-    def _judged(
-        self, alignment: Alignment, item: int, sought: _Sought, page: HitPage, has_context: bool
-    ) -> Copy | None:
-        total = self.patterns[alignment.benchmark].totals.item(item)
-        length = len(sought.own)
-        runs = alignment.runs
-        weight = alignment.weight
-        is_tiny = alignment.pattern != item
-        if is_tiny:  # what follows it only showed where to look
-            runs = [[i, j, min(n, length - i)] for i, j, n in runs if i < length]
-            weight = total
-            if sum(run[2] for run in runs) < length:
-                return None
-        aligned = sum(run[2] for run in runs)
-        # With its template too, nearly all of the input is there.
-        has_template = not all(sought.own)
-        in_full = has_template and aligned >= verdicts.INPUT_COVERAGE * length
-        if total < LEAST and not is_tiny and not in_full:
+    def _judged(self, one: Alignment, target: Target, rivals: Rivals, given: int, every: bool) -> Copy | None:
+        page, runs, clue = self.page, one.runs, target.clue
+        prepared = self._benchmarks[one.benchmark]
+        next_item = self._next_item(one, target)
+        if clue.role is Role.DISTINCTIVE and clue.part not in (Part.EXAMPLES, Part.CHOICES):
+            beside = Beside()
+            support = Support(telling=ENOUGH * has_name(target, page, (one.first, one.last)))
+        else:
+            answers = prepared.answers(clue.item)
+            last = one.first if clue.part is Part.CHOICES else one.last
+            beside = answers.beside(page, one.first, last, next_item)
+            region = Region(page, one.first, one.last, next_item)
+            has_passage = self._has_passage(one, clue.item, rivals)
+            support = support_of(target, answers, prepared.holders, beside, region, has_passage)
+        if given:
+            support = Support(support.total + given, support.telling, follows_at_once=True)
+        eligible = is_leak(target, runs, page, support, rivals)
+        if not eligible and not _is_partial(one, target, rivals):
             return None
-        if sought.exact and aligned < runs[-1][0] + runs[-1][2] - runs[0][0]:
-            return None
-        eligible = total > SHORT or (weight == total and _unbroken(runs, sought.own, page))
-        if eligible and total <= SHORT:
-            eligible = not is_another_sum(
-                self.patterns[alignment.benchmark].items[item].input, sought.spans, runs, page
-            )
-        beside = sought.answers.beside(page, runs[0][1], _end(runs))
-        if is_tiny or (sought.stock and not in_full):
-            eligible = eligible and (beside.confirmed or has_context)
-        if not eligible and not in_full and weight < verdicts.PARTIAL_WORDS * WORD:
-            return None
+
+        spans = [edge for _, j, n in runs for edge in page.span(j, j + n)]
+        answer = Answer((spans[0], spans[-1])) if clue.gives_answer else beside.answer
+        parts = target.parts(runs)
+        parts += [Part.CHOICES] * bool(beside.choices) + [Part.PASSAGE] * self._has_passage(one, clue.item, rivals)
+        if answer is not None:
+            parts.append(Part.SOLUTION if target.anatomy.is_code or clue.part is Part.SOLUTION else Part.ANSWER)
+        edges = [edge for place in beside.choices.values() for edge in page.span(*place)]
+        if every and answer and not clue.gives_answer:
+            edges += filter(None, [prepared.answers(clue.item).last_mention(page, one.first, one.last, next_item)])
         return Copy(
-            benchmark=alignment.benchmark,
-            item=item,
-            coverage=weight / total,
-            aligned_tokens=sum(sum(sought.own[i : i + n]) for i, _, n in runs) if has_template else aligned,
-            item_spans=[edge for i, _, n in runs for edge in (sought.spans[i][0], sought.spans[i + n - 1][1])],
-            document_spans=[edge for _, j, n in runs for edge in page.span(j, j + n)],
+            benchmark=one.benchmark,
+            item=clue.item,
+            coverage=one.weight / target.total,
+            aligned_tokens=sum(sum(target.own[i : i + n]) for i, _, n in runs),
+            item_spans=_item_spans(target, runs),
+            document_spans=spans,
             eligible=eligible,
-            answer=beside.answer and page.span(*beside.answer),
+            answer=answer and answer.span,
+            is_own_answer=answer is None or answer.is_own,
+            parts=parts,
+            beside=edges,
             runs=runs,
         )
 
 
-def strongest(copies: Sequence[Copy]) -> list[Copy]:
-    """Keep one copy of each item's input, and one of its context: the first of the best."""
-    if len(copies) == 1:
-        return list(copies)
-    best: dict[tuple[int, int, bool], Copy] = {}
-    for copy in copies:
-        key = copy.benchmark, copy.item, copy.is_context
-        if key not in best or _strength(copy) > _strength(best[key]):
-            best[key] = copy
-    return [best[key] for key in sorted(best)]
+def _item_spans(target: Target, runs: Sequence[list[int]]) -> list[int]:
+    offset = target.clue.offset
+    if offset is None:
+        return []
+    return [offset + edge for i, _, n in runs for edge in (target.spans[i][0], target.spans[i + n - 1][1])]
 
 
-def _whole(copy: Copy, patterns: Patterns) -> Whole:
-    typed = patterns.items[copy.item].input[copy.item_spans[0] : copy.item_spans[-1]]
-    return Whole(copy.runs[0][1], _end(copy.runs), typed, patterns.totals.item(copy.item) <= SHORT)
+def _rank(copy: Copy) -> tuple[bool, bool, float]:
+    return copy.has_leaked, copy.answer is not None, copy.coverage
 
 
-def _strength(copy: Copy) -> tuple[int, bool, float, bool]:
-    return -verdicts.VERDICTS.index(copy.verdict()), copy.eligible, copy.coverage, copy.answer is not None
+def _adds_nothing(coverage: float, known: Copy, target: Target) -> bool:
+    """Say whether another copy with this coverage could not give a stronger verdict than one that is known."""
+    if coverage > known.coverage:
+        return False
+    can_be_answered = bool(target.item.answers) or target.anatomy.is_code
+    is_settled = known.eligible and (known.answer is not None or not can_be_answered)
+    return is_settled or (known.has_leaked and coverage < verdicts.INPUT_COVERAGE)
 
 
-def _end(runs: Sequence[list[int]]) -> int:
-    return runs[-1][1] + runs[-1][2]
-
-
-def _unbroken(runs: list[list[int]], own: list[bool], page: HitPage) -> bool:
-    """Say whether nothing but markup or a line's prefix was put between an input's own words."""
-    return all(
-        not all(own[i + n - 1 : next_i + 1]) or any(_WRAPPING.search(page.gap(at)) for at in (j + n, next_j))
-        for (i, j, n), (next_i, next_j, _) in pairwise(runs)
-    )
+def _is_partial(one: Alignment, target: Target, rivals: Rivals) -> bool:
+    """Say whether a copy that is no leak is still worth a row: it holds much of an input that is the item's own."""
+    if target.clue.role is not Role.INPUT or rivals.differ_in_symbols or rivals.ask_the_same:
+        return False
+    is_large = one.weight >= verdicts.PARTIAL_WORDS * WORD
+    return is_large and not target.is_made_of_symbols and target.has_its_question(one.runs)

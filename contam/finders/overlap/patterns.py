@@ -1,171 +1,219 @@
 """Turn a benchmark's items into the token sequences that a scan looks for."""
 
-import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from contam import verdicts
 from contam.benchmarks.item import Item
+from contam.benchmarks.parts import PLAIN, take_apart
 from contam.corpus.batch import pack
-from contam.finders.overlap.align import GRAM, Weights
-from contam.finders.overlap.templates import discount, gram_starts, sums
-from contam.text.arrays import Flags, Hashes, Integers
-from contam.text.tokens import WORD, Tokens, tokenise
+from contam.finders.alignment.grams import GRAM, Small, sums, text_keys
+from contam.finders.alignment.rarity import general_bits, information, local_bits
+from contam.finders.alignment.seeds import Anchored, Sought
+from contam.finders.alignment.templates import Wording, compare
+from contam.finders.answers.choices import without_labels
+from contam.finders.overlap.clues import Role, input_clue, other_clues, passage_of
+from contam.text.arrays import Flags, Integers
+from contam.text.tokens import WORD, tokenise
 
-LEAST = verdicts.LEAST_WORDS * WORD
-SHORT = verdicts.SHORT_WORDS * WORD
+PLENTY = 45  # of information that no other item has: so much identifies an item even in an edited copy
 _NEVER = 1 << 40
-_CONTEXT_STEP = 4  # a passage must be nearly whole, so one gram in four is seed enough
-_BEFORE_ANSWER = ("", "a", "answer", "the answer is", "solution", "label", "target", "output")
-_BEFORE_CHOICES = ("choices", "options")
-_LABELS = ("", "{a}", "{n}", "solution {n}", "option {n}", "option {a}", "choice {n}", "choice {a}")
-_FOLLOWING = 200  # characters of choices or answer that a tiny input is sought with
+_LEAST_PASSAGE = 5 * WORD
+_SPARSE_FROM, _SPARSE_STEP = 24, 4  # a long text that must be nearly whole is seeded at one token in four
+_COMPANION_TOKENS = 8  # a companion comes from the start of its choice or answer
+_TELLING_FORMULA = 14  # the information of a tiny input with a number in it that is sought without company
 
 
-@dataclass(frozen=True, slots=True)
 class Patterns:
-    """Pattern k is item k's input. Then come tiny inputs with what may follow them, and then the contexts."""
+    """Pattern k is item k's input. Then come the items' other clues, and then the passages.
 
-    items: Sequence[Item]
-    inputs: Tokens
-    extras: Tokens
-    joined: list[int]  # the item of each tiny input's pattern
-    contexts: list[list[int]]  # the items of each context
-    hashes: Hashes
-    weights: Weights  # 0 for template
-    bounds: Integers
-    seeded: Flags
-    totals: Integers
-    needs: Integers  # the least aligned weight that is worth a look
-    discounted: Integers  # template tokens
-    exact: Flags  # the inputs that only an unedited copy can tell from the other items
+    Of patterns that are the same, only the first is sought, and `alike` lists them all.
+    """
 
-    @property
-    def too_short(self) -> Flags:
-        """Mark the items that no document could match."""
-        unsought = self.needs[: len(self.items)] == _NEVER
-        unsought[self.joined] = False
-        return unsought  # type: ignore[no-any-return]
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.items = items
+        self.anatomies = take_apart(items)
+        numbered = list(enumerate(zip(items, self.anatomies, strict=True)))
+        self.clues = [input_clue(number, item, anatomy) for number, (item, anatomy) in numbered]
+        self.clues += [clue for number, (item, anatomy) in numbered for clue in other_clues(number, item, anatomy)]
+        passages: dict[str, list[int]] = {}
+        for number, (item, anatomy) in numbered:
+            if (item.context or anatomy is not PLAIN) and (passage := passage_of(item, anatomy)):
+                passages.setdefault(passage, []).append(number)
+        self.passages = list(passages.values())  # the items of each
 
-    @property
+        self.tokens = tokenise(*pack([*(clue.text for clue in self.clues), *passages]))
+        self.bounds = self.tokens.bounds
+        general = general_bits(self.tokens)
+        wanted = self._without_optional(self.tokens.weights())
+        local, wording = self._compared(general, wanted)
+        self.is_template = self._templates(wording, wanted)
+        self.weights = np.where(self.is_template, np.uint8(0), wanted)
+        self.totals = sums(self.weights, self.bounds)
+        self.is_common = wording.is_common
+        # What each token says in general text; among the items too; and of its own item alone.
+        self.general = information(general)
+        self.local = information(local)
+        self.unique = self.local * wording.is_unique
+        self.alike, is_sought = self._grouped()
+        self._firsts = {pattern: first for first, members in self.alike.items() for pattern in members}
+        self._seed_lengths = self._seeds(wording.seed_lengths, is_sought)
+        self.is_seeded = sums(wording.seed_lengths, self.bounds) > 0
+        self._is_sought = is_sought
+
+    def sought(self) -> Sought:
+        return Sought(self.tokens, self.weights, self._seed_lengths, self.totals, self._needs(), list(self._anchored()))
+
+    @cached_property
     def with_context(self) -> set[int]:
-        """The items whose context is long enough to be sought."""
-        needs = self.needs[len(self.needs) - len(self.contexts) :]
-        return {item for items, need in zip(self.contexts, needs, strict=True) if need != _NEVER for item in items}
+        """The items whose passage is long enough to be sought."""
+        first = len(self.clues)
+        is_sought = self.is_seeded[first:] & (self.totals[first:] >= _LEAST_PASSAGE)
+        return {item for items, sought in zip(self.passages, is_sought, strict=True) if sought for item in items}
 
-    def words(self, first: int, last: int) -> list[bytes]:
-        """Return tokens of one pattern, by their positions in `hashes`."""
-        split = len(self.inputs.hashes)
-        return self.inputs.words(first, last) if first < split else self.extras.words(first - split, last - split)
+    @cached_property
+    def tiny_questions(self) -> dict[int, int]:
+        """By item, the pattern of its question if that is too short to seed."""
+        unseeded = np.flatnonzero(~self.is_seeded[: len(self.clues)] & (self.totals[: len(self.clues)] > 0)).tolist()
+        return {self.clues[pattern].item: pattern for pattern in unseeded if self.clues[pattern].role != Role.DISTINCTIVE}
 
-    def spans(self, item: int) -> Integers:
-        """Return where each token of an item's input starts and ends in it."""
-        return self.inputs.spans(item, self.bounds[item], self.bounds[item + 1])
+    def first_alike(self, pattern: int) -> int:
+        """Return the pattern that is sought in the place of this one."""
+        return self._firsts.get(pattern, pattern)
+
+    def range(self, pattern: int) -> slice:
+        """Return where a pattern's tokens are in the arrays."""
+        return slice(self.bounds.item(pattern), self.bounds.item(pattern + 1))
+
+    def words(self, pattern: int) -> list[bytes]:
+        return self.tokens.words(self.bounds.item(pattern), self.bounds.item(pattern + 1))
+
+    def spans(self, pattern: int) -> Integers:
+        """Return where each token of a pattern starts and ends in its text."""
+        return self.tokens.spans(pattern, self.bounds[pattern], self.bounds[pattern + 1])
 
     def template_spans(self, item: int) -> list[int]:
         """Return the starts and ends of the stretches of an item's input that were discounted."""
-        if not self.discounted[item]:
+        is_template = self.is_template[self.range(item)]
+        if not is_template.any():
             return []
-        is_template = self.weights[self.bounds[item] : self.bounds[item + 1]] == 0
         edges = np.flatnonzero(np.diff(is_template, prepend=False, append=False))
         spans = self.spans(item)
         return np.stack([spans[edges[::2], 0], spans[edges[1::2] - 1, 1]], 1).ravel().tolist()  # type: ignore[no-any-return]
 
+    def _without_optional(self, weights: Small) -> Small:
+        for pattern, clue in enumerate(self.clues):
+            if not clue.optional or self.bounds[pattern] == self.bounds[pattern + 1]:
+                continue
+            starts = self.spans(pattern)[:, 0]
+            is_optional = np.zeros(len(starts), np.bool_)
+            for start, end in clue.optional:
+                is_optional[starts.searchsorted(start) : starts.searchsorted(end)] = True
+            if not is_optional.all():
+                weights[self.range(pattern)][is_optional] = 0
+        return weights
 
-def make_patterns(items: Sequence[Item]) -> Patterns:
-    inputs = tokenise(*pack([item.input for item in items]))
-    full = inputs.weights()
-    own, seeded, exact = discount(inputs.hashes, full, inputs.bounds)
-    sizes = sums(full, inputs.bounds)
-    lengths = np.diff(inputs.bounds)
-    all_template = (sums(own, inputs.bounds) == 0) & (sizes > 0)
-    if all_template.any():  # Such an input is sought whole.
-        own = np.where(np.repeat(all_template, lengths), full, own)
-        exact = exact | all_template
-    seeded &= np.repeat(sizes >= LEAST, lengths)
+    def _compared(self, general: Small, wanted: Small) -> tuple[Small, Wording]:
+        """Compare the inputs with each other, and the other texts with each other, since they repeat the inputs."""
+        bits = []
+        wordings = []
+        for first, last in pairwise((0, len(self.items), len(self.bounds) - 1)):
+            bounds = self.bounds[first : last + 1]
+            tokens = slice(bounds[0], bounds[-1])
+            hashes = self.tokens.hashes[tokens]
+            bits.append(local_bits(hashes, general[tokens]))
+            wordings.append(compare(hashes, wanted[tokens], bits[-1], bounds - bounds[0]))
+        return np.concatenate(bits), Wording(*map(np.concatenate, zip(*wordings, strict=True)))
 
-    tiny = np.flatnonzero((sizes < LEAST) & (sizes > 0)).tolist()
-    joined = [(item, text) for item in tiny for text in dict.fromkeys(_continued(items[item]))]
-    contexts: dict[str, list[int]] = {}
-    for number, item in enumerate(items):
-        if item.context:
-            contexts.setdefault(item.context, []).append(number)
-    extras = tokenise(*pack([*(text for _, text in joined), *contexts]))
-    extra_seeded = _seeded_extras(extras, first_context=len(joined))
+    def _templates(self, wording: Wording, wanted: Small) -> Flags:
+        """Mark the template of the inputs. One that has nothing else is sought whole."""
+        has_own = sums(np.where(wording.is_template, np.uint8(0), wanted), self.bounds) > 0
+        has_own[len(self.items) :] = False
+        return wording.is_template & np.repeat(has_own, np.diff(self.bounds))
 
-    weights = np.concatenate([own, extras.weights()])
-    bounds = np.concatenate([inputs.bounds, extras.bounds[1:] + len(own)])
-    totals = sums(weights, bounds)
-    discounted = sums((weights == 0).view(np.uint8), bounds)
-    needs = np.concatenate(
-        [
-            _input_needs(totals[: len(items)], discounted[: len(items)], exact),
-            np.full(len(joined), LEAST),
-            _share(totals[len(items) + len(joined) :], verdicts.INPUT_COVERAGE),
-        ]
-    )
-    needs[np.concatenate([sizes, totals[len(items) :]]) < LEAST] = _NEVER
-    return Patterns(
-        items=items,
-        inputs=inputs,
-        extras=extras,
-        joined=[item for item, _ in joined],
-        contexts=list(contexts.values()),
-        hashes=np.concatenate([inputs.hashes, extras.hashes]),
-        weights=weights,
-        bounds=bounds,
-        seeded=np.concatenate([seeded, extra_seeded]),
-        totals=totals,
-        needs=needs,
-        discounted=discounted,
-        exact=exact,
-    )
+    def _grouped(self) -> tuple[dict[int, list[int]], Flags]:
+        count = len(self.clues)
+        bounds = self.bounds[: count + 1]
+        keys = text_keys(self.tokens.hashes, self.general, bounds) * np.uint64(3)
+        keys += text_keys(self.tokens.hashes, self.weights, bounds)
+        keys += np.array([clue.role.value for clue in self.clues], np.uint64)
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+        is_sought = np.ones(len(self.totals), np.bool_)
+        is_sought[:count] = firsts[groups] == np.arange(count)
+        alike: dict[int, list[int]] = {}
+        for pattern in np.flatnonzero(~is_sought).tolist():
+            first = firsts.item(groups[pattern])
+            alike.setdefault(first, [first]).append(pattern)
+        return alike, is_sought
 
+    def _seeds(self, lengths: Small, is_sought: Flags) -> Small:
+        sizes = np.diff(self.bounds)
+        lengths = lengths * np.repeat(is_sought, sizes)
+        first = self.bounds.item(len(self.items))
+        later = lengths[first:]
+        later_bounds = self.bounds[len(self.items) :] - first
+        thinned = later * (np.arange(len(later)) % _SPARSE_STEP == 0)
+        has_many = sums((thinned > 0).view(np.uint8), later_bounds) >= _SPARSE_FROM // _SPARSE_STEP
+        lengths[first:] = np.where(np.repeat(has_many, sizes[len(self.items) :]), thinned, later)
+        return lengths
 
-def _seeded_extras(extras: Tokens, first_context: int) -> Flags:
-    """Mark the grams that seed: the first few of a tiny input's pattern, and some throughout a context."""
-    tokens = np.arange(len(extras.hashes))
-    place_in_text = tokens - np.repeat(extras.bounds[:-1], np.diff(extras.bounds))
-    is_context = tokens >= extras.bounds[first_context]
-    chosen: Flags = np.where(is_context, place_in_text % _CONTEXT_STEP == 0, place_in_text < 2 * GRAM)
-    return gram_starts(extras.bounds) & chosen
+    def _needs(self) -> Integers:
+        """Return, for each pattern, the least aligned weight that is worth a look."""
+        totals = self.totals
+        needs = _share(totals, verdicts.INPUT_COVERAGE)
+        partial = np.clip(
+            _share(totals, verdicts.PARTIAL_COVERAGE), verdicts.PARTIAL_WORDS * WORD, verdicts.PIECE_WORDS * WORD
+        )
+        inputs = slice(len(self.items))
+        needs[inputs] = np.minimum(needs, partial)[inputs]
+        # Where only an unedited copy can be told from the others, no other is worth a look.
+        must_be_whole = self.is_common.copy()
+        passages = slice(len(self.clues), None)
+        must_be_whole[passages] = sums(self.unique, self.bounds)[passages] < PLENTY
+        needs = np.where(must_be_whole, totals, needs)
+        needs[passages][totals[passages] < _LEAST_PASSAGE] = _NEVER
+        return needs
 
+    def _anchored(self) -> Iterator[Anchored]:
+        count = len(self.clues)
+        for pattern in np.flatnonzero((self._is_sought & ~self.is_seeded & (self.totals > 0))[:count]).tolist():
+            if self.clues[pattern].role is Role.DISTINCTIVE:
+                continue
+            first, length = self.longest_stretch(pattern)
+            general = self.general[self.range(pattern)]
+            rarest = first + int(general[first : first + length].argmax())
+            is_formula = any(word.isdigit() for word in self.words(pattern)) and general.sum() >= _TELLING_FORMULA
+            needs_company = not is_formula and len(general) < GRAM
+            yield Anchored(pattern, first, length, rarest, self._companions(pattern) if needs_company else None)
 
-def _input_needs(totals: Integers, discounted: Integers, exact: Flags) -> Integers:
-    """Return, for each input, the least aligned weight that is worth a look."""
-    partial = np.maximum(_share(totals, verdicts.PARTIAL_COVERAGE), verdicts.PARTIAL_WORDS * WORD)
-    needs = np.minimum(totals, partial)
-    short_with_template = (totals <= SHORT) & (discounted > 0)
-    needs = np.where(short_with_template, totals // 2, needs)
-    return np.where(exact | (totals < LEAST), totals, needs)
+    def longest_stretch(self, pattern: int) -> tuple[int, int]:
+        """Return the first token and the length of a pattern's longest stretch of own tokens."""
+        edges = np.flatnonzero(np.diff(self.weights[self.range(pattern)] > 0, prepend=False, append=False)).tolist()
+        first, last = max(zip(edges[::2], edges[1::2], strict=True), key=lambda stretch: stretch[1] - stretch[0])
+        return first, last - first
+
+    def _companions(self, pattern: int) -> list[tuple[int, int]]:
+        """Return the rarest two tokens in a row, or the only one, of each choice and answer that a question has."""
+        items = [self.items[self.clues[one].item] for one in self.alike.get(pattern, [pattern])]
+        texts = [text for item in items for text in without_labels(item.choices) or item.answers]
+        texts += [number for text in texts if (number := text.strip().partition(".")[0].lstrip("0")).isdigit()]
+        tokens = tokenise(*pack(texts))
+        bits = general_bits(tokens).tolist()
+        hashes = tokens.hashes.tolist()
+        companions = []
+        for first, last in pairwise(tokens.bounds.tolist()):
+            pairs = range(first, min(last, first + _COMPANION_TOKENS) - 1)
+            if pairs:
+                at = max(pairs, key=lambda at: bits[at] + bits[at + 1])
+                companions.append((hashes[at], hashes[at + 1]))
+            elif last > first:
+                companions.append((hashes[first], 0))
+        return companions
 
 
 def _share(totals: Integers, coverage: float) -> Integers:
     """Return a share of each total, rounded up, but not for an error of floating point."""
     return np.ceil(totals * coverage - 1e-9).astype(np.int64)
-
-
-def _continued(item: Item) -> Iterator[str]:
-    """Yield a tiny input with its choices or its answer, in each way that they are commonly joined."""
-    lists = [
-        " ".join(f"{label.format(n=n + 1, a=chr(ord('a') + n % 26))} {choice}" for n, choice in enumerate(item.choices))
-        for label in _LABELS
-    ]
-    rests = [(answer, [f"{joiner} {answer}" for joiner in _BEFORE_ANSWER]) for answer in item.answers]
-    if item.choices:
-        rests.append(
-            (lists[0], [*lists, *(f"{joiner} {listed}" for joiner in _BEFORE_CHOICES for listed in lists[:3])])
-        )
-        rests += [
-            (f"{lists[0]} {answer}", [f"{listed} answer {answer}" for listed in lists[:3]] + [f"{lists[0]} {answer}"])
-            for answer in item.answers[:1]
-        ]
-    # And as in the benchmark's own file, with its field names.
-    record = json.dumps(item.record, ensure_ascii=False, default=str, skipkeys=True)
-    filed = record.partition(json.dumps(item.input, ensure_ascii=False))[2]
-    bare = tokenise(*pack([f"{item.input}\n{rest}" for rest, _ in rests]))
-    for size, (_, forms) in zip(sums(bare.weights(), bare.bounds), rests, strict=True):
-        if size >= LEAST:
-            yield from (f"{item.input}\n{form[:_FOLLOWING]}" for form in (*forms, filed))

@@ -55,13 +55,16 @@ class Preview:
 
 def preview(spec: Spec, ids: Sequence[str], limit: int | None) -> Preview:
     """Show the items with these `ids`, or else the first `limit`."""
-    from contam.finders.overlap.patterns import make_patterns  # a list of names should not wait for Numba
+    # A list of names should not wait for Numba.
+    from contam.finders.overlap.matcher import Matcher
+    from contam.finders.overlap.too_short import too_short as mark_too_short
 
     benchmark, parts = read_benchmark(spec)
     items = benchmark.items
     shown = _with_ids(items, ids, spec) if ids else items[:limit]
-    patterns = make_patterns(items)
-    too_short = patterns.too_short.tolist()
+    matcher = Matcher([items])
+    patterns = matcher.patterns[0]
+    too_short = mark_too_short(matcher, 0).tolist()
     spans = [patterns.template_spans(item.row) for item in items]
     fields: dict[str, list[str]] = {}
     for roles in (part.roles for part in parts if part.roles):

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from contam.store.columns import COUNT, DOCUMENT, EVIDENCE, FLAG, NUMBER, SPANS, TEXT
+from contam.store.columns import COUNT, DOCUMENT, EVIDENCE, FLAG, NUMBER, SPANS, TEXT, TEXTS
 
 MATCHES = pa.schema(
     {
@@ -14,11 +14,13 @@ MATCHES = pa.schema(
         "aligned_tokens": COUNT,
         "answer_found": FLAG,
         **EVIDENCE,
-        "eligible": FLAG,  # false if no threshold can make it `input`, as for a short input that is not whole
+        "eligible": FLAG,  # false if no threshold can make it `input`, as when it says too little
         "item_spans": SPANS,  # the aligned runs, in the item's input
         "document_spans": SPANS,  # the same runs, in the document
         "answer_start": COUNT,
         "answer_end": COUNT,
+        "parts": TEXTS,  # those of the item that were found, such as "description" and "solution"
+        "own_answer": FLAG,  # false for someone else's solution; null with no answer
         "turn": TEXT,  # in a chat record, such as "3 (user)"
     }
 )

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from contam.finders.overlap.patterns import Patterns
+from contam.finders.overlap.matcher import Matcher
+from contam.finders.overlap.too_short import too_short
 from contam.verdicts import VERDICTS, Verdict
 
 if TYPE_CHECKING:
@@ -18,13 +19,15 @@ _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 class Tally:
     """Its memory depends on the items, not on the number of matches."""
 
-    def __init__(self, patterns: Patterns) -> None:
-        items = len(patterns.items)
-        self._patterns = patterns
+    def __init__(self, matcher: Matcher, benchmark: int) -> None:
+        self._matcher = matcher
+        self._benchmark = benchmark
+        self._patterns = matcher.patterns[benchmark]
+        items = len(self._patterns.items)
         self._numbers: dict[str, int] = {}
         self._documents = np.zeros(items, np.int64)
         # An item has the strongest verdict of its matches.
-        self._ranks = np.where(patterns.too_short, _RANKS[Verdict.TOO_SHORT], _RANKS[Verdict.NOT_FOUND])
+        self._ranks = np.full(items, _RANKS[Verdict.NOT_FOUND])
         self._coverage = np.zeros(items)
         self._input_coverage = np.zeros(items)
         self._answer_coverage = np.zeros(items)
@@ -55,11 +58,11 @@ class Tally:
         union, sought = self._coverage.copy(), patterns.with_context
         for item, share in self._unions():
             union[item] = max(union[item], share)
-        templates: list[list[int]] = [[]] * len(numbers)
-        for item in np.flatnonzero(patterns.discounted[: len(numbers)]).tolist():
-            templates[item] = patterns.template_spans(item)
+        templates = [patterns.template_spans(item) for item in numbers]
+        is_too_short = too_short(self._matcher, self._benchmark, found=self._documents > 0)
+        ranks = np.where(is_too_short, _RANKS[Verdict.TOO_SHORT], self._ranks)
         return {
-            "verdict": [VERDICTS[rank].value for rank in self._ranks.tolist()],
+            "verdict": [VERDICTS[rank].value for rank in ranks.tolist()],
             "coverage": self._coverage,
             "documents": self._documents,
             "context_found": [item in self._contexts if item in sought else None for item in numbers],
@@ -80,5 +83,5 @@ class Tally:
             covered = np.zeros(len(starts), np.bool_)
             for start, end in spans:
                 covered[starts.searchsorted(start) : starts.searchsorted(end)] = True
-            weights = patterns.weights[patterns.bounds[item] : patterns.bounds[item + 1]]
+            weights = patterns.weights[patterns.range(item)]
             yield item, weights[covered].sum() / patterns.totals[item]

@@ -1,0 +1,193 @@
+"""One clue, made ready for judging its copies, and how closely a copy fits it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from contam.benchmarks.parts import Part
+from contam.finders.answers import symbols
+from contam.finders.answers.page import HitPage
+from contam.finders.overlap.clues import BLANK, Role
+from contam.finders.overlap.frames import FRAME_WORDS
+from contam.finders.overlap.patterns import Patterns
+
+Runs = Sequence[list[int]]  # as in an `Alignment`
+
+_LEAST_EDIT = 4  # what a changed word costs, however common it is
+_MUCH_COMMONER = 4  # in the benchmark than in general: such a word is part of the benchmark's stock phrasing
+_WRAPPING = re.compile(r"[\n<\[({\\|]")
+_SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|^,$|'[,\]}]|[,\[] ?'""")
+_SYMBOL_INFORMATION = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """What a copy holds of its clue, in information."""
+
+    general: int  # of all that aligned, template too
+    local: int  # of its own tokens, given how common they are among the items
+    unique: int  # of those that no other item has
+    edits: int  # the cost of what was changed or put in, between its first token and its last
+    lacks: int  # and of its own tokens before and after those
+
+    @property
+    def is_faithful(self) -> bool:
+        return self.edits == self.lacks == 0
+
+
+class Target:
+    def __init__(self, patterns: Patterns, pattern: int) -> None:
+        self.clue = patterns.clues[pattern]
+        self.item = patterns.items[self.clue.item]
+        self.anatomy = patterns.anatomies[self.clue.item]
+        self.total: int = patterns.totals.item(pattern)
+        self.has_passage = bool(self.item.context or self.anatomy.first(Part.PASSAGE))
+        self._patterns = patterns
+        self._pattern = pattern
+
+        tokens = patterns.range(pattern)
+        self.own: list[bool] = (patterns.weights[tokens] > 0).tolist()
+        self._is_template: list[bool] = patterns.is_template[tokens].tolist()
+        self._general: list[int] = patterns.general[tokens].tolist()
+        self._local: list[int] = (patterns.local[tokens] * self.own).tolist()
+        self._unique: list[int] = patterns.unique[tokens].tolist()
+        if self.item.choices or self.has_passage:
+            self._discount_frames()
+        self.information = sum(self._general)
+        # Made from a template, and told from its siblings by a word here and there.
+        self.is_generated = 2 * sum(self._is_template) > len(self.own) or patterns.is_common.item(pattern)
+
+    def _discount_frames(self) -> None:
+        for at, word in enumerate(self._patterns.words(self._pattern)):
+            if word in FRAME_WORDS:
+                for values in self._general, self._local, self._unique:
+                    values[at] = min(values[at], 1)
+
+    @cached_property
+    def spans(self) -> list[list[int]]:
+        spans: list[list[int]] = self._patterns.spans(self._pattern).tolist()
+        return spans
+
+    def fit(self, runs: Runs, page: HitPage) -> Fit:
+        start, end = runs[0][0], runs[-1][0] + runs[-1][2]
+        edits = sum(self._edit(i + n, next_i, j + n, next_j, page) for (i, j, n), (next_i, next_j, _) in pairwise(runs))
+        unique = sum(sum(self._unique[i : i + n]) for i, _, n in runs)
+        lacks = self._cost(0, start) + self._cost(end, len(self.own))
+        # A closing question may be left out as template only if something else tells the item from the others.
+        if not unique and any(self._is_template[end:]):
+            lacks += _LEAST_EDIT
+        return Fit(
+            general=sum(sum(self._general[i : i + n]) for i, _, n in runs),
+            local=sum(sum(self._local[i : i + n]) for i, _, n in runs),
+            unique=unique,
+            edits=edits,
+            lacks=lacks,
+        )
+
+    def _cost(self, first: int, last: int) -> int:
+        """Return what it costs a copy to lack some tokens."""
+        return sum(
+            max(self._local[at], _LEAST_EDIT)
+            for at in range(first, last)
+            if self.own[at] and (self.is_generated or self._general[at] - self._local[at] < _MUCH_COMMONER)
+        )
+
+    def _edit(self, first: int, last: int, put_first: int, put_last: int, page: HitPage) -> int:
+        """Return the cost of having tokens `put_first` up to `put_last` in place of the clue's `first` up to `last`."""
+        put_in = put_last - put_first
+        if any(self.own[first:last]):
+            return self._cost(first, last) + _LEAST_EDIT * (put_in > last - first)
+        if not all(self.own[first - 1 : last + 1]):
+            # A template may be left out, and an instruction reworded. A question that is changed is another question.
+            is_inside = all(self._is_template[first - 1 : last + 1]) and any(self.own[:first])
+            return _LEAST_EDIT * (is_inside and not self._is_wrapping(first, last, put_first, put_last, page))
+        is_blank = BLANK.search(self.clue.text, self.spans[first - 1][1], self.spans[first][0] + 1)
+        return 0 if is_blank or self._is_wrapping(first, last, put_first, put_last, page) else _LEAST_EDIT
+
+    @staticmethod
+    def _is_wrapping(first: int, last: int, put_first: int, put_last: int, page: HitPage) -> bool:
+        """Say whether nothing is missing, and what was put in is markup, a field's name or a line's prefix."""
+        return first == last and any(_WRAPPING.search(page.gap(at)) or page.breaks(at) for at in (put_first, put_last))
+
+    def parts(self, runs: Runs) -> list[Part]:
+        """Return the parts of which a copy holds half or more."""
+        if self.clue.offset != 0 or not self.anatomy.stretches:
+            return [self.clue.part]
+        found = [part for part, start, end in self.anatomy.stretches if 2 * self._share(runs, start, end) >= 1]
+        return found or [self.clue.part]
+
+    def has_its_question(self, runs: Runs) -> bool:
+        """Say whether a copy of an input with a passage goes on to the question, if that is the item's own."""
+        question = self.anatomy.first(Part.QUESTION)
+        if self.clue.role is not Role.INPUT or not question or not self.anatomy.first(Part.PASSAGE):
+            return True
+        is_instruction = not any(self.own[at] for at in self._tokens(question.start, question.end))
+        if is_instruction and sum(map(len, self.item.choices)) <= 8 * len(self.item.choices):
+            return True
+        return self._share(runs, question.start, question.end) >= 0.8
+
+    def _tokens(self, start: int, end: int) -> range:
+        return range(*(sum(span[0] < edge for span in self.spans) for edge in (start, end)))
+
+    def _share(self, runs: Runs, start: int, end: int) -> float:
+        """Return how much of the information in some characters of the clue a copy holds."""
+        tokens = self._tokens(start, end)
+        held = sum(sum(self._general[max(i, tokens.start) : min(i + n, tokens.stop)]) for i, _, n in runs)
+        return held / sum(self._general[tokens.start : tokens.stop]) if tokens else 0
+
+    def stands_apart(self, runs: Runs, page: HitPage) -> tuple[bool, bool]:
+        """Say whether a copy starts a sentence, line or field, and whether it ends one."""
+        first, last = runs[0][1], runs[-1][1] + runs[-1][2]
+        starts = bool(_SETS_APART.search(page.gap(first))) or page.word(first - 1).isdigit()
+        return starts, bool(_SETS_APART.search(page.gap(last)))
+
+    @cached_property
+    def _is_typeset(self) -> bool:
+        return symbols.is_typeset(self.clue.text)
+
+    @cached_property
+    def skeleton(self) -> str:
+        return symbols.skeleton(self.clue.text, self._is_typeset)
+
+    @cached_property
+    def symbol_information(self) -> int:
+        return _SYMBOL_INFORMATION * (len(self.skeleton) - self.skeleton.count("w"))
+
+    @cached_property
+    def is_made_of_symbols(self) -> bool:
+        """Say whether its own words are too few to carry it."""
+        if not self.symbol_information or self.anatomy.is_code:
+            return False
+        words = self._patterns.words(self._pattern)
+        own_words = sum(own and len(word) > 1 and word.isalpha() for own, word in zip(self.own, words, strict=True))
+        return self.symbol_information > 2 * _SYMBOL_INFORMATION * own_words
+
+    def has_its_symbols(self, runs: Runs, page: HitPage) -> bool:
+        """Say whether a copy has the clue's symbols in their places: before, between and after its tokens."""
+        start, end = runs[0][0], runs[-1][0] + runs[-1][2]
+        text = self.clue.text
+        first, last = runs[0][1], runs[-1][1] + runs[-1][2]
+        inner = self._skeleton(page.text[slice(*page.span(first, last))])
+        if inner != self._skeleton(text[self.spans[start][0] : self.spans[end - 1][1]]):
+            return False
+        own_lead = text[: self.spans[0][0]] if start == 0 else ""
+        own_tail = text[self.spans[-1][1] :] if end == len(self.spans) else ""
+        lead = self._skeleton(symbols.before_first(page.typed_gap(first)))
+        tail = self._skeleton(symbols.after_last(page.gap(last)))
+        expected = self._skeleton(own_tail)
+        endings = [expected, *(expected + self._skeleton(answer).partition("w")[0] for answer in self.item.answers)]
+        has_tail = tail in endings or (tail.startswith(expected) and not re.search(r"[(\[{<]|^[)\]}>]", tail[len(expected) :]))
+        return (has_tail or not expected) and lead.endswith(self._skeleton(own_lead))
+
+    def has_other_operators(self, runs: Runs, page: HitPage) -> bool:
+        """Say whether a copy joins the same numbers by other operators."""
+        ours = symbols.operators(self.clue.text) if self.symbol_information else []
+        if not ours:
+            return False
+        theirs = symbols.operators(page.text[slice(*page.span(runs[0][1], runs[-1][1] + runs[-1][2]))])
+        return len(theirs) == len(ours) and theirs != ours
+
+    def _skeleton(self, text: str) -> str:
+        return symbols.skeleton(text, self._is_typeset)
