@@ -9,7 +9,7 @@ _DEFINITION = re.compile(r"^[ \t]*(?:pub |async |export )*(?:def|fn|func|functio
 _TYPED_DEFINITION = re.compile(r"^[ \t]*(?:[\w<>\[\],:*&]+ ){1,6}(\w+)\([^()\n]*\)[^(){}\n]{0,40}\{\s*\Z", re.MULTILINE)
 _DOCSTRING = re.compile(r'''"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*+(.*?)\*/|((?:^[ \t]*(?://|\#[ \t]).*?$\n?)+)''', re.DOTALL | re.MULTILINE)
 _EXAMPLES = re.compile(
-    r">>>|\b(?:for )?examples?(?: \d+)? ?:|^\W*(?:for )?examples?(?: \d+)?\W*$|^\W*(?:sample )?input(?: \d+)?\W*:"
+    r">>>|\bfor example\b|\bexamples?(?: \d+)? ?:|^\W*examples?(?: \d+)?\W*$|^\W*(?:sample )?input(?: \d+)?\W*:"
     r"|^\W*sample input|^\W*assert\b",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -58,11 +58,10 @@ class ItemAnswers:
         self._right = [number for number, choice in enumerate(item.choices) if choice in item.answers]
         self._counted_from = _counted_from(item, self._right)
         self._listed = sum(len(words) + BETWEEN for words in self._choice_words)
-        self.length = self._listed + 2 * max((len(answer.words) for answer in self.answers), default=0) + _AFTER
 
-    def beside(self, page: HitPage, first: int, last: int, next_copy: int) -> Beside:
-        """Look around the input, which takes tokens `first` up to `last`. Another item is at token `next_copy`."""
-        region = Region(page, first, last, next_copy)
+    def beside(self, region: Region) -> Beside:
+        """Look around a copy of the input, and through the region after it."""
+        page, first, last = region.page, region.copy, region.first
         if self._anatomy.is_code:
             return Beside(self._solution(region))
         if not self.choices:
@@ -87,17 +86,18 @@ class ItemAnswers:
         keys = self._keys(page, {})
         label = cues.lettered(page, last, last + self._listed + cues.CLOSE)
         if label is not None:
-            answer = self._announced(Region(page, first, label + 1, next_copy), self.answers, keys)
+            answer = self._announced(region.from_token(label + 1), self.answers, keys)
             return Beside(answer, has_other_choices=True)
         return Beside(self._unlisted(region, [] if is_wrong else self.answers, keys))
 
-    def last_mention(self, page: HitPage, first: int, last: int, next_copy: int) -> int | None:
-        """Return the character at which the last statement of the answer ends, before the next item."""
-        region = Region(page, first, last, next_copy)
-        keys = self._keys(page, listed(self._choices_in(page, last, last + self._listed + _AFTER)))
-        ends = [answer.span[1] for answer in self._announcements(region, self.answers, keys)]
-        ends += [answer.span[1] for answer in self._in_passing(region, self.answers)]
-        return max(ends, default=None)
+    def edges(self, region: Region, beside: Beside) -> list[int]:
+        """Return the characters at which the choices, and each statement of the answer, start and end."""
+        page = region.page
+        edges = [edge for place in beside.choices.values() for edge in page.span(*place)]
+        if beside.answer is not None:
+            stated = [*self._announcements(region, self.answers, self._keys(page, beside.choices))]
+            edges += [edge for answer in (*stated, *self._in_passing(region, self.answers)) for edge in answer.span]
+        return edges
 
     def _is_restated(self, page: HitPage, first: int, last: int) -> bool:
         """Say whether the copy is only a part of a choice that repeats the input."""
@@ -274,7 +274,7 @@ class ItemAnswers:
         page = region.page
         first, last = min(found.values())[0], max(found.values())[1]
         keys = self._keys(page, found)
-        rest = Region(page, region.copy, max(last, region.first), region.last if region.last >= last else page.high)
+        rest = region.from_token(last)
         ignored = b"label" if b"label" in page.words(first, last) else b""  # in JSON, each choice may have one
         if answer := self._announced(rest, self.answers, keys, ignored):
             return answer

@@ -12,6 +12,7 @@ from contam.finders.answers.page import Span
 _LONGEST_LINE = 240
 _FIELD = re.compile(r"""(?<=[{,])\s*"(\w+)"\s*:\s*\[?\s*"?""")
 _ESCAPE = re.compile(r'\\+([nrt"])')
+_NOTEBOOK_BREAK = re.compile(r'\\n",\s*"')  # between two lines of a cell
 _QUOTES = "\"\0*\"\0*\"|'''"  # a zero stands where an escape's backslash did
 _CLOSER = re.compile(rf"{_QUOTES}|\*/|-\}}|=#")
 _BLOCK_COMMENT = re.compile(rf"({_QUOTES}).*?(?:\1|\f|\Z)|/\*.*?(?:\*/|\f|\Z)", re.DOTALL)
@@ -58,7 +59,7 @@ class _Reader:
             if not (self.is_inside and indentation > self.depth):
                 self._enter(header[header.lastindex or 0], indentation)
             return self.is_inside and _ONE_LINE_BODY.search(line) is not None
-        if _NO_WORK.match(line):
+        if _NO_WORK.match(line) or "assert" in line.lower():
             return False
         if indentation == 0 and not line.startswith("return"):
             self.is_inside = False
@@ -123,7 +124,12 @@ def _as_source(text: str, start: int, end: int, fields: list[re.Match[str]]) -> 
     for field in fields:
         pieces += [text[start : field.start()].replace("\f", " "), "\f".rjust(len(field[0]))]
         start = field.end()
-    return _ESCAPE.sub(_unescaped, "".join(pieces) + text[start:end].replace("\f", " "))
+    joined = _NOTEBOOK_BREAK.sub(_line_break, "".join(pieces) + text[start:end].replace("\f", " "))
+    return _ESCAPE.sub(_unescaped, joined)
+
+
+def _line_break(found: re.Match[str]) -> str:
+    return "\n".rjust(len(found[0]))
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -24,6 +24,7 @@ _BOOKKEEPING = """id idx index uid level difficulty line page row step year date
     size count tokens score points rank rating votes views seed epoch round turn grade chapter section figure table
     exercise question problem q task part example note source category subject input hint"""
 _CONCLUDING = "so therefore thus hence total altogether finally"
+_LETTERS = b"abcdefghijklmnopqrstuvwxyz"
 _BOXES = ("####", "boxed", "fbox", "framebox")
 _LABEL_END = re.compile(r"[:：=>\]\n]")
 _ENUMERATES = re.compile(r"[.):][ \t]+$|[.,]$")  # "3. Next", "B) Next", and the 3 of 3.5
@@ -49,6 +50,9 @@ class _Vocabulary:
         for first, last in zip(bounds, bounds[1:], strict=False):
             if phrase := tokens.words(first, last):
                 self._phrases.setdefault(phrase[-1], []).append(phrase)
+
+    def may_end(self, word: bytes) -> bool:
+        return word in self._phrases
 
     def length_at_end(self, words: list[bytes]) -> int:
         """Return how many tokens the entry has with which `words` end, or 0. In some scripts a word is several."""
@@ -139,9 +143,11 @@ def is_one_of_several(page: HitPage, at: int) -> bool:
 
 def has_marker(page: HitPage, first: int, last: int, ignored: bytes = b"") -> int | None:
     """Return the token at which an answer, right or wrong, is announced just after token `first`."""
-    for at in range(first + 1, min(first + CLOSE, last) + 1):
-        if marker_of(page, at, first, ignored) is not None:
-            return at
+    words = page.words(first, min(first + CLOSE, last))
+    for count, word in enumerate(words, 1):
+        may_mark = _vocabulary(_STRONG).may_end(word) or _vocabulary(_WEAK).may_end(word) or b"answer" in word
+        if may_mark and marker_of(page, first + count, first, ignored) is not None:
+            return first + count
     return None
 
 
@@ -175,6 +181,6 @@ def lettered(page: HitPage, low: int, high: int) -> int | None:
     """Return the last label of a list labelled A, B and so on."""
     labels: list[int] = []
     for at, word in enumerate(page.words(low, high), low):
-        if word == bytes([ord("a") + len(labels)]) and page.gap(at + 1)[:1] in ".):" and "\n" not in page.gap(at + 1):
+        if word == _LETTERS[len(labels) : len(labels) + 1] and page.gap(at + 1)[:1] in ".):" and "\n" not in page.gap(at + 1):
             labels.append(at)
     return labels[-1] if len(labels) > 1 else None

@@ -34,6 +34,10 @@ class Region:
         self.first = first
         self.last = min(last, first + REACH, page.high)
 
+    def from_token(self, token: int) -> "Region":
+        """Return the rest of it. What looked like another item before that token was a part of this one."""
+        return Region(self.page, self.copy, max(token, self.first), self.last if self.last >= token else self.page.high)
+
     def holds(self, token: int) -> bool:
         """Say whether no other item begins before a token."""
         if token <= self.first:

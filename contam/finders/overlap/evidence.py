@@ -11,10 +11,11 @@ from contam.finders.overlap.patterns import PLENTY
 from contam.finders.overlap.target import Fit, Runs, Target
 
 ENOUGH = 24  # for a faithful copy that is a sentence of its own
+TELLING = 12  # for choices or an answer to tell an item from others that ask the same
 DISTINCTIVE = 100  # for a solution or tests with nothing else, and for a question that the text answers otherwise
-STATED = 8  # what any answer adds by being given as one
-_IN_MID_SENTENCE = 1.5  # times as much, where a copy is only a phrase of a longer sentence
-_WITHOUT_ITS_CHOICES = 1.5  # and where it lacks the choices or the passage that it leans on
+STATED = 10  # what any answer adds by being given as one
+_MORE = 1.5  # times as much for each reason to doubt a copy
+_MOST_LACKED = 12  # what a copy loses by breaking off: how much of an item it must hold is the threshold's matter
 _LEAST_TOKENS = 5  # of a question that stands with no support and is no formula
 
 
@@ -24,6 +25,8 @@ class Support:
 
     total: int = 0
     telling: int = 0  # of that, what other items do not have too
+    has_own_choices: bool = False
+    has_passage: bool = False
     follows_at_once: bool = False  # the choices or the answer begin where the copy ends
     is_contradicted: bool = False  # the question needs a passage, and has other choices or another answer instead
 
@@ -39,50 +42,58 @@ class Rivals:
 NO_RIVALS = Rivals()
 
 
-def is_leak(target: Target, runs: Runs, page: HitPage, support: Support, rivals: Rivals) -> bool:
+def is_hopeless(target: Target, fit: Fit) -> bool:
+    """Say whether no support could make a copy a leak. That spares the search for any."""
+    if fit.is_faithful:
+        return False
+    return target.clue.role is Role.FILLED or (target.is_generated and _of_its_own(fit) < PLENTY)
+
+
+def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Support, rivals: Rivals) -> bool:
     """Say whether a copy identifies its item. Whether it holds enough of the item is for the threshold to say."""
-    fit = target.fit(runs, page)
     if target.clue.role is Role.DISTINCTIVE:
-        return _is_distinctive(fit, support)
-    if not target.has_its_question(runs) and support.telling < ENOUGH:
+        is_named = support.telling > 0 and fit.is_faithful
+        return fit.local - fit.edits >= DISTINCTIVE or (is_named and fit.general >= PLENTY)
+    if not support.has_own_choices and not target.has_its_question(runs):
         return False
     if support.is_contradicted and fit.unique < DISTINCTIVE:
         return False
     by_symbols = rivals.differ_in_symbols or target.is_made_of_symbols
-    if fit.unique - fit.edits // 2 >= PLENTY and not by_symbols and (fit.is_faithful or target.clue.role is not Role.FILLED):
+    doubt = _doubt(target, fit, support)
+    if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else PLENTY * doubt):
         return True
-    if not fit.is_faithful:
-        return target.clue.role is not Role.FILLED and _is_vouched_for(fit, support, by_symbols)
+    if not fit.is_faithful:  # As likely as not it is another question, so its other parts must vouch for it.
+        is_vouched_for = support.telling >= TELLING and fit.local - fit.edits + support.telling >= PLENTY
+        return is_vouched_for and not by_symbols and target.stands_apart(runs, page)[0]
     if rivals.ask_the_same and fit.general < DISTINCTIVE:
-        return support.telling >= ENOUGH // 2 and fit.general + support.telling >= ENOUGH
+        return support.has_passage or (support.telling >= TELLING and fit.general + support.telling >= ENOUGH)
+    return _says_enough(target, fit, runs, page, support, by_symbols, ENOUGH * doubt)
+
+
+def _of_its_own(fit: Fit) -> int:
+    return fit.unique - fit.edits - min(fit.lacks, _MOST_LACKED)
+
+
+def _doubt(target: Target, fit: Fit, support: Support) -> float:
+    """Return how many times more a copy must say, for lacking what it leans on."""
+    if support.total:
+        return 1
+    leans_on_more = target.item.choices or target.item.context or target.anatomy.is_code
+    doubt = _MORE if leans_on_more or target.clue.role is not Role.INPUT or fit.lacks_passage else 1
+    return doubt * _MORE if fit.lacks_template else doubt
+
+
+def _says_enough(
+    target: Target, fit: Fit, runs: Runs, page: HitPage, support: Support, by_symbols: bool, bar: float
+) -> bool:
+    """Judge a faithful copy by its words, its symbols and its support together."""
     has_symbols = target.symbol_information > 0 and target.has_its_symbols(runs, page)
     if not has_symbols and (by_symbols or target.has_other_operators(runs, page)):
         return False
-    said = fit.general + support.total + has_symbols * target.symbol_information
-    return said >= _bar(target, runs, page, support, has_symbols)
-
-
-def _is_distinctive(fit: Fit, support: Support) -> bool:
-    """Judge a solution, tests or choices. Under its function's name, a faithful copy needs to say less."""
-    is_named = support.telling > 0 and fit.is_faithful
-    return fit.local - fit.edits >= DISTINCTIVE or (is_named and fit.general >= PLENTY)
-
-
-def _is_vouched_for(fit: Fit, support: Support, by_symbols: bool) -> bool:
-    """Judge an edited copy that says little of its own: as likely as not it is another question, so it needs support."""
-    if by_symbols:
-        return fit.unique - 2 * fit.edits >= PLENTY or support.telling >= PLENTY
-    return support.telling >= ENOUGH // 2 and fit.local + support.telling >= PLENTY
-
-
-def _bar(target: Target, runs: Runs, page: HitPage, support: Support, has_symbols: bool) -> float:
-    """Return how much a faithful copy must say, with its support."""
-    bar: float = ENOUGH
-    if not support.total:
-        is_formula = has_symbols or any(map(str.isdigit, target.clue.text))
-        if len(target.own) < _LEAST_TOKENS and not is_formula:
-            return float("inf")
-        if target.item.choices or target.has_passage or target.clue.role is not Role.INPUT:
-            bar *= _WITHOUT_ITS_CHOICES
+    is_formula = has_symbols or any(map(str.isdigit, target.clue.text))
+    if not support.total and not is_formula and len(target.own) < _LEAST_TOKENS:
+        return False
     starts, ends = target.stands_apart(runs, page)
-    return bar if starts and (ends or support.follows_at_once) else bar * _IN_MID_SENTENCE
+    is_a_sentence = starts and (ends or support.follows_at_once)
+    said = fit.general + support.total + has_symbols * target.symbol_information
+    return said >= (bar if is_a_sentence else bar * _MORE)

@@ -10,6 +10,7 @@ from contam import verdicts
 from contam.benchmarks.item import Item
 from contam.benchmarks.parts import PLAIN, take_apart
 from contam.corpus.batch import pack
+from contam.finders.alignment.align import doubts
 from contam.finders.alignment.grams import GRAM, Small, sums, text_keys
 from contam.finders.alignment.rarity import general_bits, information, local_bits
 from contam.finders.alignment.seeds import Anchored, Sought
@@ -58,6 +59,7 @@ class Patterns:
         self.general = information(general)
         self.local = information(local)
         self.unique = self.local * wording.is_unique
+        self.has_plenty = sums(self.unique, self.bounds) >= PLENTY
         self.alike, is_sought = self._grouped()
         self._firsts = {pattern: first for first, members in self.alike.items() for pattern in members}
         self._seed_lengths = self._seeds(wording.seed_lengths, is_sought)
@@ -87,6 +89,9 @@ class Patterns:
     def range(self, pattern: int) -> slice:
         """Return where a pattern's tokens are in the arrays."""
         return slice(self.bounds.item(pattern), self.bounds.item(pattern + 1))
+
+    def length(self, pattern: int) -> int:
+        return int(self.bounds.item(pattern + 1) - self.bounds.item(pattern))
 
     def words(self, pattern: int) -> list[bytes]:
         return self.tokens.words(self.bounds.item(pattern), self.bounds.item(pattern + 1))
@@ -164,15 +169,14 @@ class Patterns:
         """Return, for each pattern, the least aligned weight that is worth a look."""
         totals = self.totals
         needs = _share(totals, verdicts.INPUT_COVERAGE)
-        partial = np.clip(
-            _share(totals, verdicts.PARTIAL_COVERAGE), verdicts.PARTIAL_WORDS * WORD, verdicts.PIECE_WORDS * WORD
-        )
+        piece = verdicts.PIECE_WORDS * WORD * doubts(self.tokens.hashes, self.bounds)
+        partial = np.clip(_share(totals, verdicts.PARTIAL_COVERAGE), verdicts.PARTIAL_WORDS * WORD, piece)
         inputs = slice(len(self.items))
         needs[inputs] = np.minimum(needs, partial)[inputs]
         # Where only an unedited copy can be told from the others, no other is worth a look.
         must_be_whole = self.is_common.copy()
         passages = slice(len(self.clues), None)
-        must_be_whole[passages] = sums(self.unique, self.bounds)[passages] < PLENTY
+        must_be_whole[passages] = ~self.has_plenty[passages]
         needs = np.where(must_be_whole, totals, needs)
         needs[passages][totals[passages] < _LEAST_PASSAGE] = _NEVER
         return needs

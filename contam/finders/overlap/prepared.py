@@ -1,12 +1,13 @@
 """What judging needs of a benchmark's items, made when a copy first calls for it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from contam.finders.alignment.seeds import Alignment
 from contam.finders.answers.beside import ItemAnswers
 from contam.finders.answers.page import HitPage
 from contam.finders.overlap.alike import Alike
 from contam.finders.overlap.evidence import NO_RIVALS, Rivals
+from contam.finders.overlap.passages import Passages
 from contam.finders.overlap.patterns import Patterns
 from contam.finders.overlap.support import Holders
 from contam.finders.overlap.target import Target
@@ -36,12 +37,12 @@ class Prepared:
             self._answers[item] = ItemAnswers(self.patterns.items[item], self.patterns.anatomies[item])
         return self._answers[item]
 
-    def candidates(self, one: Alignment, page: HitPage, with_passage: Iterable[int]) -> tuple[Sequence[int], Rivals]:
+    def candidates(self, one: Alignment, page: HitPage, passages: Passages) -> tuple[Sequence[int], Rivals]:
         """Return the patterns that an alignment may be a copy of, and how they differ from each other."""
         members = self.patterns.alike.get(one.pattern)
         if members is None:
             return [one.pattern], NO_RIVALS
         if one.pattern not in self._alike:
-            self._alike[one.pattern] = Alike({member: self.target(member) for member in members}, self.answers)
+            self._alike[one.pattern] = Alike({member: self.target(member) for member in members}, self.answers, self.holders)
         alike = self._alike[one.pattern]
-        return alike.at(page, one.first, one.last, with_passage), alike.rivals
+        return alike.at(page, one.first, one.last, passages.items_near(one, is_stock=True)), alike.rivals

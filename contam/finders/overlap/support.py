@@ -7,10 +7,10 @@ from functools import cached_property
 from contam.benchmarks.item import Item
 from contam.finders.answers.beside import Beside, ItemAnswers, is_answered
 from contam.finders.answers.code import plain_name
-from contam.finders.answers.page import HitPage, Span
 from contam.finders.answers.region import Region
+from contam.finders.answers.spellings import Spelling
 from contam.finders.overlap.clues import Role
-from contam.finders.overlap.evidence import ENOUGH, STATED, Support
+from contam.finders.overlap.evidence import ENOUGH, STATED, TELLING, Support
 from contam.finders.overlap.patterns import PLENTY
 from contam.finders.overlap.target import Target
 
@@ -38,30 +38,40 @@ class Holders:
     def is_only_one_with(self, choices: Sequence[str]) -> bool:
         return self._counts[frozenset(choices)] == 1
 
+    def can_tell(self, item: Item) -> bool:
+        """Say whether an item's choices, or else its answers, could tell it from the others."""
+        texts = item.choices or item.answers
+        return any(map(self.is_telling, texts)) or (bool(item.choices) and self.is_only_one_with(texts))
+
 
 def support_of(
     target: Target, answers: ItemAnswers, holders: Holders, beside: Beside, region: Region, has_passage: bool
 ) -> Support:
-    page = region.page
     total, telling = _choices(target.item, answers, holders, beside)
+    has_own_choices = telling >= ENOUGH
     follows_at_once = total > 0
     if beside.answer is not None and beside.answer.is_own and not total:
-        spelling = beside.answer.spelling
-        if spelling is not None:
-            said = 0 if spelling.is_guessable else spelling.information
-            total += said + STATED
-            telling += said * (spelling.value is None and holders.is_telling(spelling.typed))
-        follows_at_once = beside.answer.span[0] <= page.start(region.first)
-    if has_passage:
-        total += PLENTY
-        telling += ENOUGH - 1
-    if has_name(target, page, (region.copy, region.first)):
-        name = PLENTY if len(plain_name(target.anatomy.function)) > 4 else ENOUGH
-        total += name
-        telling += name
-    leans_on_passage = target.has_passage and (bool(target.item.context) or target.clue.role is Role.FOLLOW_UP)
-    is_contradicted = leans_on_passage and not total and (beside.has_other_choices or is_answered(region))
-    return Support(total, telling, follows_at_once, is_contradicted)
+        total, telling = _answer(beside.answer.spelling, holders)
+        follows_at_once = beside.answer.span[0] <= region.page.start(region.first)
+    name = name_support(target, region)
+    total += name + PLENTY * has_passage
+    leans_on_passage = bool(target.item.context) or (target.has_passage and target.clue.role is Role.FOLLOW_UP)
+    return Support(
+        total=total,
+        telling=telling + name,
+        has_own_choices=has_own_choices,
+        has_passage=has_passage,
+        follows_at_once=follows_at_once,
+        is_contradicted=leans_on_passage and not total and (beside.has_other_choices or is_answered(region)),
+    )
+
+
+def _answer(spelling: Spelling | None, holders: Holders) -> tuple[int, int]:
+    """Return what an answer says, and how much of that is telling. A key with no choices says nothing."""
+    if spelling is None:
+        return 0, 0
+    said = 0 if spelling.is_guessable else spelling.information
+    return said + STATED, said if spelling.value is None and holders.is_telling(spelling.typed) else 0
 
 
 def _choices(item: Item, answers: ItemAnswers, holders: Holders, beside: Beside) -> tuple[int, int]:
@@ -74,15 +84,15 @@ def _choices(item: Item, answers: ItemAnswers, holders: Holders, beside: Beside)
     if are_all_there and holders.is_only_one_with(item.choices):
         return total, total
     telling = sum(amount for number, amount in said.items() if holders.is_telling(item.choices[number]))
-    return (total, telling) if are_all_there or total >= ENOUGH // 2 else (0, 0)
+    return (total, telling) if are_all_there or total >= TELLING else (0, 0)
 
 
-def has_name(target: Target, page: HitPage, copy: Span) -> bool:
-    """Say whether the name of a task's function stands near a copy, as a name and not as a word of a sentence."""
+def name_support(target: Target, region: Region) -> int:
+    """Return what the name of a task's function adds, if it stands near a copy as a name, and not just as a word."""
     name = plain_name(target.anatomy.function)
     if not name:
-        return False
-    start, end = page.span(*copy)
-    reach = _NAME_REACH + len(target.item.input) - (end - start) * (target.clue.role is Role.INPUT)
-    near = plain_name(page.text[max(0, start - _NAME_REACH // 2) : end + max(reach, 0)])
-    return any(form in near for form in (f" {name}(", f"n{name}(", f"({name} ", f"`{name}`", f" {name} (", f" {name}<"))
+        return 0
+    start, end = region.page.span(region.copy, region.first)
+    near = plain_name(region.page.text[max(0, start - _NAME_REACH // 2) : end + len(target.item.input) + _NAME_REACH])
+    forms = (f" {name}(", f"n{name}(", f"({name} ", f"`{name}`", f" {name} (", f" {name}<")
+    return ENOUGH if any(form in near for form in forms) else 0

@@ -1,6 +1,7 @@
 """One clue, made ready for judging its copies, and how closely a copy fits it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ _MUCH_COMMONER = 4  # in the benchmark than in general: such a word is part of t
 _WRAPPING = re.compile(r"[\n<\[({\\|]")
 _SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|^,$|'[,\]}]|[,\[] ?'""")
 _SYMBOL_INFORMATION = 3
+_MOST_WRAPPING = 12  # tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,8 @@ class Fit:
     unique: int  # of those that no other item has
     edits: int  # the cost of what was changed or put in, between its first token and its last
     lacks: int  # and of its own tokens before and after those
+    lacks_template: bool  # most of it
+    lacks_passage: bool
 
     @property
     def is_faithful(self) -> bool:
@@ -56,8 +60,9 @@ class Target:
         if self.item.choices or self.has_passage:
             self._discount_frames()
         self.information = sum(self._general)
+        self._template_tokens = sum(self._is_template)
         # Made from a template, and told from its siblings by a word here and there.
-        self.is_generated = 2 * sum(self._is_template) > len(self.own) or patterns.is_common.item(pattern)
+        self.is_generated = 2 * self._template_tokens > len(self.own) or patterns.is_common.item(pattern)
 
     def _discount_frames(self) -> None:
         for at, word in enumerate(self._patterns.words(self._pattern)):
@@ -84,6 +89,8 @@ class Target:
             unique=unique,
             edits=edits,
             lacks=lacks,
+            lacks_template=2 * sum(sum(self._is_template[i : i + n]) for i, _, n in runs) < self._template_tokens,
+            lacks_passage=self.has_passage and 2 * (end - start) < len(self.own),
         )
 
     def _cost(self, first: int, last: int) -> int:
@@ -101,15 +108,27 @@ class Target:
             return self._cost(first, last) + _LEAST_EDIT * (put_in > last - first)
         if not all(self.own[first - 1 : last + 1]):
             # A template may be left out, and an instruction reworded. A question that is changed is another question.
-            is_inside = all(self._is_template[first - 1 : last + 1]) and any(self.own[:first])
-            return _LEAST_EDIT * (is_inside and not self._is_wrapping(first, last, put_first, put_last, page))
+            is_in_template = all(self._is_template[first - 1 : last + 1])
+            is_changed = (is_in_template and first < last) or (any(self._is_template[first - 1 : last + 1]) and put_in > _MOST_WRAPPING)
+            is_changed = is_changed or (is_in_template and not _is_wrapping(put_first, put_last, page))
+            return _LEAST_EDIT * (is_changed and any(self.own[:first]))
         is_blank = BLANK.search(self.clue.text, self.spans[first - 1][1], self.spans[first][0] + 1)
-        return 0 if is_blank or self._is_wrapping(first, last, put_first, put_last, page) else _LEAST_EDIT
+        return 0 if is_blank or _is_wrapping(put_first, put_last, page) else _LEAST_EDIT
 
-    @staticmethod
-    def _is_wrapping(first: int, last: int, put_first: int, put_last: int, page: HitPage) -> bool:
-        """Say whether nothing is missing, and what was put in is markup, a field's name or a line's prefix."""
-        return first == last and any(_WRAPPING.search(page.gap(at)) or page.breaks(at) for at in (put_first, put_last))
+    def end_of_question(self, runs: Runs) -> int:
+        """Return the token after a copy. A task ends with its description: its examples may align with its tests."""
+        if not self.anatomy.is_code:
+            return runs[-1][1] + runs[-1][2]
+        own_runs = [run for run in runs if any(self.own[run[0] : run[0] + run[2]])] if self.clue.role is Role.INPUT else runs
+        _, j, n = (own_runs or runs)[-1]
+        return j + n
+
+    def spans_in_input(self, runs: Runs) -> list[int]:
+        """Return the starts and ends of a copy's runs in the item's input, if the clue is a part of that."""
+        offset = self.clue.offset
+        if offset is None:
+            return []
+        return [offset + edge for i, _, n in runs for edge in (self.spans[i][0], self.spans[i + n - 1][1])]
 
     def parts(self, runs: Runs) -> list[Part]:
         """Return the parts of which a copy holds half or more."""
@@ -129,7 +148,7 @@ class Target:
         return self._share(runs, question.start, question.end) >= 0.8
 
     def _tokens(self, start: int, end: int) -> range:
-        return range(*(sum(span[0] < edge for span in self.spans) for edge in (start, end)))
+        return range(bisect_left(self.spans, [start]), bisect_left(self.spans, [end]))
 
     def _share(self, runs: Runs, start: int, end: int) -> float:
         """Return how much of the information in some characters of the clue a copy holds."""
@@ -191,3 +210,9 @@ class Target:
 
     def _skeleton(self, text: str) -> str:
         return symbols.skeleton(text, self._is_typeset)
+
+
+def _is_wrapping(first: int, last: int, page: HitPage) -> bool:
+    """Say whether some tokens that were put into a copy are markup, a field's name or a line's prefix."""
+    is_set_off = any(_WRAPPING.search(page.gap(at)) or page.breaks(at) for at in (first, last))
+    return is_set_off and last - first <= _MOST_WRAPPING
