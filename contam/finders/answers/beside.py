@@ -126,7 +126,7 @@ class ItemAnswers:
 
     def _solution(self, region: Region) -> Answer | None:
         page = region.page
-        end = region.end()
+        end = region.end
         for own in self.answers:
             is_telling = own.is_long or own.information >= _TELLING
             for place in own.places(page, region.first, page.token_from(end)) if is_telling else ():
@@ -307,7 +307,7 @@ def _in_symbols(region: Region, answers: Sequence[Spelling]) -> Answer | None:
         if not sought:
             continue
         pattern = re.compile(r"(?<![^\s\"':n])" + r" ?".join(map(re.escape, sought)) + r"""(?= ?(?:[.\n"']|\\[n"]|\Z))""")
-        for found in pattern.finditer(page.text, page.end(region.first), page.start(region.last)):
+        for found in pattern.finditer(page.text, page.end(region.first), region.end + 2):
             at = page.token_from(found.start())
             lead = page.text[page.end(at) : found.start()]
             is_first = not symbols.skeleton(lead.rpartition("\n")[2].rpartition("\\n")[2])

@@ -7,12 +7,15 @@ from contam.finders.answers.page import HitPage
 
 REACH = 4000  # tokens after a copy in which its answer is sought
 
-_ASKING = "question|problem|exercise|pregunta|frage|domanda|pergunta|вопрос|задача|问题|問題|题目|질문|คำถาม|السؤال"
-_NEXT_ITEM = re.compile(
-    rf"""(?:\b|\\n)(?:Q|(?i:{_ASKING}))\W{{0,2}}\d*\\?["']?[:：]"""
-    r"""|\}[\s,]*\{\s*\\?["'](?!role|from|speaker|author|sender|type|content|value)"""
+_ASKING = frozenset(
+    "q question problem exercise pregunta frage domanda pergunta вопрос задача 问题 問題 题目 질문 คำถาม السؤال".split()
 )
-_LEAD_LABEL = re.compile(r"""([^\W\d]+)[ #]?\d*\\?["']?\s*[:：]\W*$|(?:^|\n|\\n)\s*(\d{1,4})[.)]\s+$""")
+# A colon, which may end a label; or the start of a record that is not just the next turn of a chat.
+_LANDMARK = re.compile(r"""[:：]|\}[\s,]*\{\s*\\?["'](?!role|from|speaker|author|sender|type|content|value)""")
+_LABEL = re.compile(r"""(?:\\n|\b)([^\W\d]+)[ #]?\d*\\?["'*]{0,2} ?$""")
+_LEAD_COLON = re.compile(r"[:：]\W*$")
+_LEAD_NUMBER = re.compile(r"(?:^|\n|\\n)\s*(\d{1,4})[.)]\s+$")
+_LONGEST_LABEL = 32
 _LABELS_OF_ANY_TURN = ("content", "value", "text", "user", "human", "message")
 _QUESTION_END = re.compile(r"""[?？](?=\s*(?:\n|\\n|\\?"|\Z)| +(?:A|Answer):)""")
 _LINE_BREAK = re.compile(r"\n|\\n")
@@ -32,42 +35,45 @@ class Region:
         self.page = page
         self.copy = copy
         self.first = first
-        self.last = min(last, first + REACH, page.high)
+        self._next_copy = last
 
     def from_token(self, token: int) -> "Region":
         """Return the rest of it. What looked like another item before that token was a part of this one."""
-        return Region(self.page, self.copy, max(token, self.first), self.last if self.last >= token else self.page.high)
+        next_copy = self._next_copy if self._next_copy >= token else self.page.high
+        return Region(self.page, self.copy, max(token, self.first), next_copy)
+
+    @cached_property
+    def last(self) -> int:
+        """The token at which it ends."""
+        return max(self.first, self.page.token_from(self.end))
+
+    @cached_property
+    def end(self) -> int:
+        """The character at which the next item, its label or its record begins, or else the last within reach."""
+        page = self.page
+        start, end = page.end(self.first), page.start(min(self._next_copy, self.first + REACH))
+        lead = page.text[max(0, page.start(self.copy) - _LONGEST_LABEL) : page.start(self.copy)]
+        if number := _LEAD_NUMBER.search(lead):
+            following = re.compile(rf"(?:\n|\\n)\s*{int(number[1]) + 1}[.)]\s").search(page.text, start, end)
+            end = following.start() if following else end
+        # What led up to this copy will lead up to the next item too.
+        colon = _LEAD_COLON.search(lead)
+        own = _LABEL.search(lead, 0, colon.start()) if colon else None
+        own_label = own[1].lower() if own and own[1].lower() not in _LABELS_OF_ANY_TURN else None
+        for landmark in _LANDMARK.finditer(page.text, start, end):
+            at = landmark.start()
+            if len(landmark[0]) > 1:
+                return at
+            label = _LABEL.search(page.text, max(start, at - _LONGEST_LABEL), at)
+            if label and (label[1].lower() in _ASKING or label[1].lower() == own_label):
+                return label.start()
+        return end
 
     def holds(self, token: int) -> bool:
         """Say whether no other item begins before a token."""
         if token <= self.first:
             return True
-        start, end = self.page.end(self.first), self.page.start(token)
-        return token < self.last and self._next_label(start, end) is None and not self._asks_anew(start, end)
-
-    def end(self) -> int:
-        """Return the character at which the next item's label or record begins, or else the region's last."""
-        start, end = self.page.end(self.first), self.page.start(self.last)
-        label = self._next_label(start, end)
-        return end if label is None else label
-
-    def _next_label(self, start: int, end: int) -> int | None:
-        if found := _NEXT_ITEM.search(self.page.text, start, end):
-            end = found.start()
-        again = self._own_label_again and self._own_label_again.search(self.page.text, start, end)
-        first = again or found
-        return first.start() if first else None
-
-    @cached_property
-    def _own_label_again(self) -> re.Pattern[str] | None:
-        """What led up to this copy, a field's name or a number, will lead up to the next item too."""
-        start = self.page.start(self.copy)
-        label = _LEAD_LABEL.search(self.page.text[max(0, start - 32) : start])
-        if label is None or (label[1] or "").lower() in _LABELS_OF_ANY_TURN:
-            return None
-        if label[2]:
-            return re.compile(rf"(?:\n|\\n)\s*{int(label[2]) + 1}[.)]\s")
-        return re.compile(rf"""{label[1]}(?<![^\W\dn]{label[1]})[ #]?\d*\\?["']?\s*[:：]""")
+        return token < self.last and not self._asks_anew(self.page.end(self.first), self.page.start(token))
 
     def _asks_anew(self, start: int, end: int) -> bool:
         """Say whether a line asks about something else. Reasoning asks questions too, but in the item's own words."""

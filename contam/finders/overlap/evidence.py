@@ -63,8 +63,8 @@ def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Suppor
     if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else PLENTY * doubt):
         return True
     if not fit.is_faithful:  # As likely as not it is another question, so its other parts must vouch for it.
-        is_vouched_for = support.telling >= TELLING and fit.local - fit.edits + support.telling >= PLENTY
-        return is_vouched_for and not by_symbols and target.stands_apart(runs, page)[0]
+        is_vouched_for = support.telling >= TELLING and fit.local + fit.optional + support.telling >= PLENTY
+        return is_vouched_for and not by_symbols and all(target.stands_apart(runs, page))
     if rivals.ask_the_same and fit.general < DISTINCTIVE:
         return support.has_passage or (support.telling >= TELLING and fit.general + support.telling >= ENOUGH)
     return _says_enough(target, fit, runs, page, support, by_symbols, ENOUGH * doubt)

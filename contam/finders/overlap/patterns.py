@@ -21,6 +21,7 @@ from contam.text.arrays import Flags, Integers
 from contam.text.tokens import WORD, tokenise
 
 PLENTY = 45  # of information that no other item has: so much identifies an item even in an edited copy
+_TINY_VOCABULARY_BITS = 4
 _NEVER = 1 << 40
 _LEAST_PASSAGE = 5 * WORD
 _SPARSE_FROM, _SPARSE_STEP = 24, 4  # a long text that must be nearly whole is seeded at one token in four
@@ -130,7 +131,9 @@ class Patterns:
             tokens = slice(bounds[0], bounds[-1])
             hashes = self.tokens.hashes[tokens]
             bits.append(local_bits(hashes, general[tokens]))
-            wordings.append(compare(hashes, wanted[tokens], bits[-1], bounds - bounds[0]))
+            # A stock phrase keeps its short grams, by which it is known for one. A tiny vocabulary needs long ones.
+            for_grams = np.where(bits[-1] <= _TINY_VOCABULARY_BITS, bits[-1], general[tokens])
+            wordings.append(compare(hashes, wanted[tokens], for_grams, bounds - bounds[0]))
         return np.concatenate(bits), Wording(*map(np.concatenate, zip(*wordings, strict=True)))
 
     def _templates(self, wording: Wording, wanted: Small) -> Flags:

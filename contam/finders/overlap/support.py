@@ -1,5 +1,6 @@
 """Weigh what stands around a copy: the choices, the answer, the passage and the name of the function."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,6 +17,8 @@ from contam.finders.overlap.target import Target
 
 _FEW_ITEMS = 2  # a choice or an answer that more items have tells none of them from the rest
 _LEAST_FOR_CHOICE = 3
+_NAME = 32
+_SEVERAL_WORDS = re.compile(r"[^_]_[^_]|[a-z][A-Z0-9]")
 _NAME_REACH = 400  # characters beyond the length of the input, on either side
 
 
@@ -95,4 +98,7 @@ def name_support(target: Target, region: Region) -> int:
     start, end = region.page.span(region.copy, region.first)
     near = plain_name(region.page.text[max(0, start - _NAME_REACH // 2) : end + len(target.item.input) + _NAME_REACH])
     forms = (f" {name}(", f"n{name}(", f"({name} ", f"`{name}`", f" {name} (", f" {name}<")
-    return ENOUGH if any(form in near for form in forms) else 0
+    if not any(form in near for form in forms):
+        return 0
+    # Anyone who writes such a function may choose a name of one word.
+    return _NAME if _SEVERAL_WORDS.search(target.anatomy.function) else TELLING

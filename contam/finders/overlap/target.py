@@ -17,9 +17,10 @@ from contam.finders.overlap.patterns import Patterns
 Runs = Sequence[list[int]]  # as in an `Alignment`
 
 _LEAST_EDIT = 4  # what a changed word costs, however common it is
-_MUCH_COMMONER = 4  # in the benchmark than in general: such a word is part of the benchmark's stock phrasing
+_OPENING = 4  # tokens
 _WRAPPING = re.compile(r"[\n<\[({\\|]")
 _SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|^,$|'[,\]}]|[,\[] ?'""")
+_SENTENCE_BREAK = re.compile(r"[.?!:。？！：\n]")
 _SYMBOL_INFORMATION = 3
 _MOST_WRAPPING = 12  # tokens
 
@@ -30,6 +31,7 @@ class Fit:
 
     general: int  # of all that aligned, template too
     local: int  # of its own tokens, given how common they are among the items
+    optional: int  # of what a copy may leave out, such as the examples of a task
     unique: int  # of those that no other item has
     edits: int  # the cost of what was changed or put in, between its first token and its last
     lacks: int  # and of its own tokens before and after those
@@ -56,13 +58,16 @@ class Target:
         self._is_template: list[bool] = patterns.is_template[tokens].tolist()
         self._general: list[int] = patterns.general[tokens].tolist()
         self._local: list[int] = (patterns.local[tokens] * self.own).tolist()
+        is_optional = (patterns.weights[tokens] == 0) & ~patterns.is_template[tokens]
+        self._optional: list[int] = (patterns.local[tokens] * is_optional).tolist()
         self._unique: list[int] = patterns.unique[tokens].tolist()
         if self.item.choices or self.has_passage:
             self._discount_frames()
         self.information = sum(self._general)
         self._template_tokens = sum(self._is_template)
         # Made from a template, and told from its siblings by a word here and there.
-        self.is_generated = 2 * self._template_tokens > len(self.own) or patterns.is_common.item(pattern)
+        is_mostly_shared = 2 * self._template_tokens > len(self.own) or patterns.is_common.item(pattern)
+        self.is_generated = is_mostly_shared and not self.anatomy.is_code
 
     def _discount_frames(self) -> None:
         for at, word in enumerate(self._patterns.words(self._pattern)):
@@ -83,9 +88,12 @@ class Target:
         # A closing question may be left out as template only if something else tells the item from the others.
         if not unique and any(self._is_template[end:]):
             lacks += _LEAST_EDIT
+        # Nor may a template be left out that is a part of the same sentence.
+        lacks += _LEAST_EDIT * (self._breaks_template(start, start - 1) or self._breaks_template(end, end))
         return Fit(
             general=sum(sum(self._general[i : i + n]) for i, _, n in runs),
             local=sum(sum(self._local[i : i + n]) for i, _, n in runs),
+            optional=sum(sum(self._optional[i : i + n]) for i, _, n in runs),
             unique=unique,
             edits=edits,
             lacks=lacks,
@@ -93,13 +101,20 @@ class Target:
             lacks_passage=self.has_passage and 2 * (end - start) < len(self.own),
         )
 
+    def _breaks_template(self, edge: int, beyond: int) -> bool:
+        """Say whether a copy that starts or ends at token `edge` lacks a template token `beyond`, in mid-sentence."""
+        if not 0 < edge < len(self.own) or not self._is_template[beyond]:
+            return False
+        return not _SENTENCE_BREAK.search(self.clue.text, self.spans[edge - 1][1], self.spans[edge][0])
+
     def _cost(self, first: int, last: int) -> int:
         """Return what it costs a copy to lack some tokens."""
-        return sum(
-            max(self._local[at], _LEAST_EDIT)
-            for at in range(first, last)
-            if self.own[at] and (self.is_generated or self._general[at] - self._local[at] < _MUCH_COMMONER)
-        )
+        return sum(max(self._local[at], _LEAST_EDIT) for at in range(first, last) if self._matters(at))
+
+    def _matters(self, at: int) -> bool:
+        """Say whether a copy must have a token. Not so a word of the phrase with which many items open."""
+        is_stock = at < _OPENING and self._local[at] == 1 and self._general[at] > _LEAST_EDIT
+        return self.own[at] and (self.is_generated or not is_stock)
 
     def _edit(self, first: int, last: int, put_first: int, put_last: int, page: HitPage) -> int:
         """Return the cost of having tokens `put_first` up to `put_last` in place of the clue's `first` up to `last`."""
@@ -168,16 +183,21 @@ class Target:
 
     @cached_property
     def skeleton(self) -> str:
-        return symbols.skeleton(self.clue.text, self._is_typeset)
+        """Its symbols, without those of a drawing or of any other part that a copy may leave out."""
+        text = self.clue.text
+        for start, end in reversed(self.clue.optional):
+            text = f"{text[:start]} {text[end:]}"
+        return symbols.skeleton(text, self._is_typeset)
 
     @cached_property
     def symbol_information(self) -> int:
-        return _SYMBOL_INFORMATION * (len(self.skeleton) - self.skeleton.count("w"))
+        """What its symbols say. Those of code change with the language."""
+        return 0 if self.anatomy.is_code else _SYMBOL_INFORMATION * (len(self.skeleton) - self.skeleton.count("w"))
 
     @cached_property
     def is_made_of_symbols(self) -> bool:
         """Say whether its own words are too few to carry it."""
-        if not self.symbol_information or self.anatomy.is_code:
+        if not self.symbol_information:
             return False
         words = self._patterns.words(self._pattern)
         own_words = sum(own and len(word) > 1 and word.isalpha() for own, word in zip(self.own, words, strict=True))
