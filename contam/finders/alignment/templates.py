@@ -22,7 +22,7 @@ class Wording(NamedTuple):
     """What the texts of one benchmark share. The first three have an entry for each token, the last for each text."""
 
     is_template: Flags
-    is_unique: Flags  # it lies in a gram that no other text has, and in none that many have
+    is_unique: Flags  # it lies in no gram that another text has
     seed_lengths: Small  # of the gram that seeds there, or 0
     is_common: Flags  # many texts share even its rarest gram
 
@@ -43,7 +43,7 @@ def compare(hashes: Hashes, weights: Small, bits: Small, bounds: Integers) -> Wo
     # A text of shared wording alone can still be found. Its template is what far more texts share.
     least_for_template = np.where(is_common, _FAR_MORE * rarest, many)
     is_template = _mark_template(sharing, lengths, least_for_template, weights, bounds)
-    is_unique = _mark_unique(sharing, lengths, bounds) & ~is_template
+    is_unique = _mark_unique(sharing, lengths, bounds)
     return Wording(is_template, is_unique, seed_lengths, is_common)
 
 
@@ -137,7 +137,7 @@ def _mark_unique(sharing: Counts, lengths: Small, bounds: Integers) -> Flags:
     for text in range(len(bounds) - 1):
         end = 0
         for at in range(bounds[text], bounds[text + 1]):
-            if lengths[at] and abs(sharing[at]) == 1:
+            if lengths[at] and abs(sharing[at]) > 1:
                 end = max(end, at + signed(lengths[at]))
-            marked[at] = at < end
+            marked[at] = at >= end
     return marked

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from contam.benchmarks.item import Item
 from contam.benchmarks.parts import Anatomy
@@ -20,7 +21,7 @@ from contam.finders.answers.choices import (
 from contam.finders.answers.code import solution_in
 from contam.finders.answers.page import HitPage, Span, places
 from contam.finders.answers.region import Region
-from contam.finders.answers.spellings import Spelling, spell
+from contam.finders.answers.spellings import Spelling, gists, spell
 
 _AFTER, _BEFORE = 40, 12  # tokens between the input and choices or an answer that nothing announces
 _TELLING = 9  # the information of an answer that is seldom there by chance
@@ -53,6 +54,7 @@ class ItemAnswers:
         spellings = spell([*(bare[choice] for choice in item.choices), *(bare.get(one, one) for one in item.answers)])
         self.choices = spellings[: len(item.choices)]
         self.answers = spellings[len(item.choices) :]
+        self._item = item
         self._anatomy = anatomy
         self._choice_words = [_words_of_choice(choice) for choice in self.choices]
         self._right = [number for number, choice in enumerate(item.choices) if choice in item.answers]
@@ -65,7 +67,7 @@ class ItemAnswers:
         if self._anatomy.is_code:
             return Beside(self._solution(region))
         if not self.choices:
-            return Beside(self._unlisted(region, self.answers, keys=[]) if self.answers else None)
+            return Beside(self._open_answer(region) if self.answers else None)
         if self._is_restated(page, first, last):
             return Beside()
         after = self._choices_in(page, last, last + self._listed + _AFTER)
@@ -136,6 +138,18 @@ class ItemAnswers:
         if line is None:
             return self._just_before(region, [own for own in self.answers if own.is_long])
         return Answer(line, is_own=False)
+
+    def _open_answer(self, region: Region) -> Answer | None:
+        """Find the answer to a question that has no choices: in full, or else in a word or two."""
+        return (
+            self._unlisted(region, self.answers, keys=[])
+            or self._announced(region, self._gists, keys=[])
+            or self._right_after(region, self._gists, keys=[])
+        )
+
+    @cached_property
+    def _gists(self) -> list[Spelling]:
+        return gists(self._item.input, self.answers)
 
     def _unlisted(self, region: Region, answers: Sequence[Spelling], keys: Sequence[bytes]) -> Answer | None:
         """Find an answer where there is no list of choices."""

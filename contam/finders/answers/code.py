@@ -32,6 +32,7 @@ _NO_WORK = re.compile(
     r"|(?:(?:let|var|const|mut) )*[\w: <>\[\]]+=\s*(?:\[\]|\{\}|0|\"\"|''|None|null|new .*\(\)|\w+::new\(\));?\s*$"
     r"|(?:return\b\s*)?(?:-?[\w.]*|\[\]|\{\}|\(\)|\"\"|''|new .*\(\)|vec!\[\]|\w+::new\(\));?\s*(?:(?:#|//).*)?$)"
 )
+_CHECKS = re.compile(r"assert|candidate ?[(\"]|\bexpect\(", re.IGNORECASE)
 _WORK = re.compile(r"[-+*/%=(\[<>]|\b(?:if|for|while|in|not|and|or|echo)\b")
 
 
@@ -59,7 +60,7 @@ class _Reader:
             if not (self.is_inside and indentation > self.depth):
                 self._enter(header[header.lastindex or 0], indentation)
             return self.is_inside and _ONE_LINE_BODY.search(line) is not None
-        if _NO_WORK.match(line) or "assert" in line.lower():
+        if _NO_WORK.match(line) or _CHECKS.search(line):
             return False
         if indentation == 0 and not line.startswith("return"):
             self.is_inside = False

@@ -39,6 +39,8 @@ _ONE_OF_SEVERAL = {
     for is_digit, word, key in ((True, "[a-zA-Z]{0,10}", r"\d"), (False, "", "[A-J]"))
 }
 _SAID_RIGHT = re.compile(r"\W{0,3} (?:is|was) (?:the )?(?:correct|right|best|answer)\b")
+_FINAL_MARKER = re.compile(r"####|\\boxed|(?i:answer)(?: is|:)")
+_LAST_WORDS = 200  # characters in which a marker overrules a conclusion
 _SENTENCE_END = re.compile(r"[.!?。]\s|\n")
 
 
@@ -123,6 +125,8 @@ def is_concluded(page: HitPage, place: Span, first: int, asked: set[bytes]) -> b
         if page.word(token).isdigit():
             return False
     else:
+        return False
+    if _FINAL_MARKER.search(page.text, page.end(end), page.end(end) + _LAST_WORDS):
         return False
     if "=" in page.gap(at):
         return True

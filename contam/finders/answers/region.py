@@ -17,10 +17,10 @@ _LEAD_COLON = re.compile(r"[:：]\W*$")
 _LEAD_NUMBER = re.compile(r"(?:^|\n|\\n)\s*(\d{1,4})[.)]\s+$")
 _LONGEST_LABEL = 32
 _LABELS_OF_ANY_TURN = ("content", "value", "text", "user", "human", "message")
-_QUESTION_END = re.compile(r"""[?？](?=\s*(?:\n|\\n|\\?"|\Z)| +(?:A|Answer):)""")
+_QUESTION_END = re.compile(r"""[?？](?= *(?:\r?\n|\\n|\Z)|\\?"| +(?:A|Answer):)""")
 _LINE_BREAK = re.compile(r"\n|\\n")
 _THEN_ANSWERED = re.compile(r"(?:\\n|\W){0,12}(?:A[:.)]|(?i:answer|ans|solution)\W{0,2}:|a[.)] |####)")
-_TELLING_WORD = re.compile(r"\d+|[^\W\d]{5,}")
+_TELLING_WORD = re.compile(r"(?<![(\d])\d+|[^\W\d]{5,}")
 _SAID_OF_ANY_ITEM = frozenset(
     "about above answer choice choices correct final following option options problem question result right "
     "should think total which would".split()
@@ -52,28 +52,38 @@ class Region:
         """The character at which the next item, its label or its record begins, or else the last within reach."""
         page = self.page
         start, end = page.end(self.first), page.start(min(self._next_copy, self.first + REACH))
-        lead = page.text[max(0, page.start(self.copy) - _LONGEST_LABEL) : page.start(self.copy)]
-        if number := _LEAD_NUMBER.search(lead):
+        if number := _LEAD_NUMBER.search(self._lead):
             following = re.compile(rf"(?:\n|\\n)\s*{int(number[1]) + 1}[.)]\s").search(page.text, start, end)
             end = following.start() if following else end
-        # What led up to this copy will lead up to the next item too.
-        colon = _LEAD_COLON.search(lead)
-        own = _LABEL.search(lead, 0, colon.start()) if colon else None
-        own_label = own[1].lower() if own and own[1].lower() not in _LABELS_OF_ANY_TURN else None
         for landmark in _LANDMARK.finditer(page.text, start, end):
             at = landmark.start()
             if len(landmark[0]) > 1:
                 return at
             label = _LABEL.search(page.text, max(start, at - _LONGEST_LABEL), at)
-            if label and (label[1].lower() in _ASKING or label[1].lower() == own_label):
+            if label and (label[1].lower() in _ASKING or label[1].lower() == self._own_label):
                 return label.start()
         return end
+
+    @cached_property
+    def _lead(self) -> str:
+        start = self.page.start(self.copy)
+        return self.page.text[max(0, start - _LONGEST_LABEL) : start]
+
+    @cached_property
+    def _own_label(self) -> str | None:
+        """The label or field's name that led up to this copy, and will lead up to the next item too."""
+        colon = _LEAD_COLON.search(self._lead)
+        label = _LABEL.search(self._lead, 0, colon.start()) if colon else None
+        return label[1].lower() if label and label[1].lower() not in _LABELS_OF_ANY_TURN else None
 
     def holds(self, token: int) -> bool:
         """Say whether no other item begins before a token."""
         if token <= self.first:
             return True
-        return token < self.last and not self._asks_anew(self.page.end(self.first), self.page.start(token))
+        if token >= self.last:
+            return False
+        has_labelled_end = self._own_label is not None and self.last < min(self.page.high, self.first + REACH)
+        return has_labelled_end or not self._asks_anew(self.page.end(self.first), self.page.start(token))
 
     def _asks_anew(self, start: int, end: int) -> bool:
         """Say whether a line asks about something else. Reasoning asks questions too, but in the item's own words."""

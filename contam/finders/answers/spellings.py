@@ -17,6 +17,7 @@ from contam.text.tokens import WORD, tokenise
 
 _WHOLE = 12 * WORD  # an answer up to this long must be there whole
 _LONG = 40 * WORD  # a worked answer this long often loses parts, such as calculator notes, when it is copied
+_LONGEST_GIST, _LEAST_GIST = 3, 7  # in words, and in information
 _GUESSABLE = frozenset((b"yes", b"no", b"true", b"false"))
 
 
@@ -81,3 +82,18 @@ def spell(texts: Sequence[str]) -> list[Spelling]:
         )
         for text, (first, last) in zip(texts, pairwise(tokens.bounds.tolist()), strict=True)
     ]
+
+
+def gists(question: str, answers: Sequence[Spelling]) -> list[Spelling]:
+    """Return what answers that are sentences add to their question: "orange", of "The box is orange"."""
+    sentences = [answer.typed.split() for answer in answers if answer.is_phrase and not answer.is_long]
+    if not sentences:
+        return []
+    asked, *words = spell([question, *(word for sentence in sentences for word in sentence)])
+    is_new = {word.typed: word.information > 1 and not set(word.words) <= set(asked.words) for word in words}
+    found = []
+    for sentence in sentences:
+        new = [at for at, word in enumerate(sentence) if is_new[word] or word.lower() in ("no", "not")]
+        if new and new[-1] - new[0] < min(_LONGEST_GIST, len(sentence) - 1):
+            found.append(" ".join(sentence[new[0] : new[-1] + 1]))
+    return [gist for gist in spell(found) if gist.information >= _LEAST_GIST or gist.value is not None] if found else []

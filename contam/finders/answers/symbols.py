@@ -24,7 +24,7 @@ def is_typeset(text: str) -> bool:
 
 def skeleton(text: str, typeset: bool = False) -> str:
     """Return the symbols of a text, with a `w` for whatever words and numbers stand between two of them."""
-    plain = _NOT_SYMBOLS.sub(" ", read_through(_DELIMITERS.sub(" ", text)).translate(_SPELLINGS))
+    plain = _NOT_SYMBOLS.sub(" ", _plain(text))
     if typeset:
         plain = plain.translate(_ONLY_TYPESETTING)
     return _OTHERS.sub("", _WORDS.sub("w", plain))
@@ -32,19 +32,24 @@ def skeleton(text: str, typeset: bool = False) -> str:
 
 def before_first(gap: str) -> str:
     """Return what of the gap before a text is on its line, or in its cell."""
-    return _EDGE_OF_LINE.split(gap)[-1]
+    return _EDGE_OF_LINE.split(_plain(gap))[-1]
 
 
 def after_last(gap: str) -> str:
     """Return what of the gap after a text belongs to it: a colon may come first, and then a line break."""
+    gap = _plain(gap)
     return _EDGE_OF_LINE.split(gap.lstrip(": \n") if gap.startswith(":") else gap)[0]
 
 
 def operators(text: str) -> list[str]:
     """Return the operators that stand between two numbers."""
-    return _BETWEEN_NUMBERS.findall(read_through(text).translate(_SPELLINGS))
+    return _BETWEEN_NUMBERS.findall(_plain(text))
 
 
 def signs(text: str) -> str:
     """Return the plus and minus signs, and the relations, which tell many a choice from the next."""
     return re.sub(r"[^-+<>~≤≥]", "", skeleton(text))
+
+
+def _plain(text: str) -> str:
+    return read_through(_DELIMITERS.sub(" ", text)).translate(_SPELLINGS)

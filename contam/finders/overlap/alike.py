@@ -60,7 +60,7 @@ class Alike:
                 if sum(opening in near for opening in openings) >= needed:
                     patterns.add(pattern)
         if self._by_ending:
-            ending = symbols.skeleton(symbols.after_last(page.gap(last)))
+            ending = symbols.skeleton(symbols.after_last(page.typed_gap(last)))
             for length in range(len(ending) + 1):
                 patterns.update(self._by_ending.get(ending[:length], ()))
         return sorted(patterns)

@@ -14,6 +14,8 @@ ENOUGH = 24  # for a faithful copy that is a sentence of its own
 TELLING = 12  # for choices or an answer to tell an item from others that ask the same
 DISTINCTIVE = 100  # for a solution or tests with nothing else, and for a question that the text answers otherwise
 STATED = 10  # what any answer adds by being given as one
+_VOUCHED_FOR = 56  # for an edited copy and what vouches for it, less twice its edits
+_ASKED = 3  # what a question adds by being asked
 _MORE = 1.5  # times as much for each reason to doubt a copy
 _MOST_LACKED = 12  # what a copy loses by breaking off: how much of an item it must hold is the threshold's matter
 _LEAST_TOKENS = 5  # of a question that stands with no support and is no formula
@@ -63,8 +65,8 @@ def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Suppor
     if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else PLENTY * doubt):
         return True
     if not fit.is_faithful:  # As likely as not it is another question, so its other parts must vouch for it.
-        is_vouched_for = support.telling >= TELLING and fit.local + fit.optional + support.telling >= PLENTY
-        return is_vouched_for and not by_symbols and all(target.stands_apart(runs, page))
+        said = fit.general + support.telling - 2 * (fit.edits + fit.lacks)
+        return support.telling >= TELLING and said >= _VOUCHED_FOR and not by_symbols
     if rivals.ask_the_same and fit.general < DISTINCTIVE:
         return support.has_passage or (support.telling >= TELLING and fit.general + support.telling >= ENOUGH)
     return _says_enough(target, fit, runs, page, support, by_symbols, ENOUGH * doubt)
@@ -96,4 +98,5 @@ def _says_enough(
     starts, ends = target.stands_apart(runs, page)
     is_a_sentence = starts and (ends or support.follows_at_once)
     said = fit.general + support.total + has_symbols * target.symbol_information
+    said += _ASKED * ("?" in page.gap(runs[-1][1] + runs[-1][2]) and target.clue.text.rstrip().endswith("?"))
     return said >= (bar if is_a_sentence else bar * _MORE)

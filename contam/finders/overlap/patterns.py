@@ -20,7 +20,7 @@ from contam.finders.overlap.clues import Role, input_clue, other_clues, passage_
 from contam.text.arrays import Flags, Integers
 from contam.text.tokens import WORD, tokenise
 
-PLENTY = 45  # of information that no other item has: so much identifies an item even in an edited copy
+PLENTY = 40  # of information that no other item has: so much identifies an item even in an edited copy
 _TINY_VOCABULARY_BITS = 4
 _NEVER = 1 << 40
 _LEAST_PASSAGE = 5 * WORD
@@ -59,7 +59,7 @@ class Patterns:
         # What each token says in general text; among the items too; and of its own item alone.
         self.general = information(general)
         self.local = information(local)
-        self.unique = self.local * wording.is_unique
+        self.unique = self.local * (wording.is_unique & (self.weights > 0))
         self.has_plenty = sums(self.unique, self.bounds) >= PLENTY
         self.alike, is_sought = self._grouped()
         self._firsts = {pattern: first for first, members in self.alike.items() for pattern in members}

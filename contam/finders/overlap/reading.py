@@ -152,6 +152,8 @@ def _adds_nothing(coverage: float, known: Copy, target: Target) -> bool:
     """Say whether a copy with this coverage could neither strengthen what is known of its item nor add a part."""
     if known.has_leaked and target.clue.part in (Part.SOLUTION, Part.TESTS):
         return False
+    if known.has_leaked and target.clue.part in (Part.EXAMPLES, Part.CHOICES):
+        return True
     if coverage < verdicts.INPUT_COVERAGE:
         return known.has_leaked or coverage == known.coverage
     can_be_answered = bool(target.item.answers) or target.anatomy.is_code

@@ -12,7 +12,7 @@ from contam.finders.answers import symbols
 from contam.finders.answers.page import HitPage
 from contam.finders.overlap.clues import BLANK, Role
 from contam.finders.overlap.frames import FRAME_WORDS
-from contam.finders.overlap.patterns import Patterns
+from contam.finders.overlap.patterns import PLENTY, Patterns
 
 Runs = Sequence[list[int]]  # as in an `Alignment`
 
@@ -22,6 +22,7 @@ _WRAPPING = re.compile(r"[\n<\[({\\|]")
 _SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|^,$|'[,\]}]|[,\[] ?'""")
 _SENTENCE_BREAK = re.compile(r"[.?!:。？！：\n]")
 _SYMBOL_INFORMATION = 3
+_LONG_ENDING = 5  # symbols after the last token, which no formula ends in
 _MOST_WRAPPING = 12  # tokens
 
 
@@ -31,7 +32,6 @@ class Fit:
 
     general: int  # of all that aligned, template too
     local: int  # of its own tokens, given how common they are among the items
-    optional: int  # of what a copy may leave out, such as the examples of a task
     unique: int  # of those that no other item has
     edits: int  # the cost of what was changed or put in, between its first token and its last
     lacks: int  # and of its own tokens before and after those
@@ -58,8 +58,6 @@ class Target:
         self._is_template: list[bool] = patterns.is_template[tokens].tolist()
         self._general: list[int] = patterns.general[tokens].tolist()
         self._local: list[int] = (patterns.local[tokens] * self.own).tolist()
-        is_optional = (patterns.weights[tokens] == 0) & ~patterns.is_template[tokens]
-        self._optional: list[int] = (patterns.local[tokens] * is_optional).tolist()
         self._unique: list[int] = patterns.unique[tokens].tolist()
         if self.item.choices or self.has_passage:
             self._discount_frames()
@@ -89,11 +87,13 @@ class Target:
         if not unique and any(self._is_template[end:]):
             lacks += _LEAST_EDIT
         # Nor may a template be left out that is a part of the same sentence.
-        lacks += _LEAST_EDIT * (self._breaks_template(start, start - 1) or self._breaks_template(end, end))
+        if self._template_tokens:
+            first_own = next((i for i, _, n in runs if any(self.own[i : i + n])), start)
+            lacks_opening = self._breaks_template(first_own, first_own - 1) and self._breaks_template(start, start - 1)
+            lacks += _LEAST_EDIT * (lacks_opening or self._breaks_template(end, end))
         return Fit(
             general=sum(sum(self._general[i : i + n]) for i, _, n in runs),
             local=sum(sum(self._local[i : i + n]) for i, _, n in runs),
-            optional=sum(sum(self._optional[i : i + n]) for i, _, n in runs),
             unique=unique,
             edits=edits,
             lacks=lacks,
@@ -199,9 +199,11 @@ class Target:
         """Say whether its own words are too few to carry it."""
         if not self.symbol_information:
             return False
+        if len(self.skeleton.rpartition("w")[2]) >= _LONG_ENDING:
+            return True
         words = self._patterns.words(self._pattern)
-        own_words = sum(own and len(word) > 1 and word.isalpha() for own, word in zip(self.own, words, strict=True))
-        return self.symbol_information > 2 * _SYMBOL_INFORMATION * own_words
+        said = [self._general[at] for at, word in enumerate(words) if self.own[at] and len(word) > 1 and word.isalpha()]
+        return sum(said) < PLENTY and self.symbol_information > 2 * _SYMBOL_INFORMATION * len(said)
 
     def has_its_symbols(self, runs: Runs, page: HitPage) -> bool:
         """Say whether a copy has the clue's symbols in their places: before, between and after its tokens."""
@@ -214,7 +216,7 @@ class Target:
         own_lead = text[: self.spans[0][0]] if start == 0 else ""
         own_tail = text[self.spans[-1][1] :] if end == len(self.spans) else ""
         lead = self._skeleton(symbols.before_first(page.typed_gap(first)))
-        tail = self._skeleton(symbols.after_last(page.gap(last)))
+        tail = self._skeleton(symbols.after_last(page.typed_gap(last)))
         expected = self._skeleton(own_tail)
         endings = [expected, *(expected + self._skeleton(answer).partition("w")[0] for answer in self.item.answers)]
         has_tail = tail in endings or (tail.startswith(expected) and not re.search(r"[(\[{<]|^[)\]}>]", tail[len(expected) :]))
