@@ -1,28 +1,35 @@
 """Write a corpus without the leaks that a scan found."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from contam.benchmarks.item import Benchmark
+from contam.benchmarks.load import check_unchanged, reload_benchmark
+from contam.clean.files import needs_checksum
 from contam.clean.output import CleanFolder
-from contam.clean.removals import Action, removals_of
-from contam.clean.tasks import CleanJob, CleanTask, Cutter
+from contam.clean.records import CleanJob, Cutter
+from contam.clean.removals import Action, LogEntry, removals_of
+from contam.clean.tasks import CleanTask
+from contam.corpus.archives.unpacking import archive_of
+from contam.corpus.file_kinds import Reason
 from contam.corpus.formats.known import format_of
 from contam.corpus.layouts import Layout, ReadOptions
-from contam.corpus.opened import open_shard
+from contam.corpus.links import Inputs, first_moved_link
+from contam.corpus.opened import UnreadableError, open_shard
 from contam.corpus.shard import WHOLE, Shard
-from contam.corpus.shards import Inputs, find_shards
+from contam.corpus.shards import Listing, PassedOver, find_shards, free_name, without
 from contam.errors import ContamError
 from contam.execution.executors import Execution
 from contam.execution.plan import ShardGroup, plan
-from contam.progress import log
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
 from contam.runs.summary import CorpusRecord
 from contam.store.json_files import digest
 from contam.store.locks import sole_writer
-from contam.wording import some
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,8 @@ class CleanCorpus:
     removed: int
     unreadable: int
     cut: int  # of those kept
+    copied: int  # files that hold no text
+    left_out: int  # files and folders that were not read, such as .git; the log names them
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,17 +61,22 @@ def write_clean_corpus(
 ) -> CleanCorpus | None:
     """`given` stands in for the run's own record of where its shards are. A slice returns None."""
     corpus, scans = _vouched_corpus(run, cleaning.scans), cleaning.scans
-    options = _read_options(run, scans)
+    options = _read_options(run, corpus, scans)
     removals = removals_of(run, scans, cleaning.threshold)
-    shards = _unchanged_shards(corpus, given)
+    listing = _unchanged_files(corpus, given)
+    _check_writable(listing.shards, removals)
+    files = _OutputFiles(listing)
     settings = digest([cleaning.cuts, cleaning.threshold, [(scan.name, scan.settings, scan.read) for scan in scans]])
     folder = CleanFolder(out, corpus, settings, options)
-    folder.check_free()
-    if corpus.passed_over:
-        log.warning(f"Not shards, so neither scanned nor copied: {some(corpus.passed_over, 20)}")
-    job = CleanJob(removals, options, _cutter(scans) if cleaning.cuts else None)
-    groups = [group if _is_joinable(group) else replace(group, chunk_bytes=WHOLE) for group in plan(shards)]
-    tasks = [CleanTask(folder.workspace, group) for group in groups]
+    folder.check_free(files.names)
+    benchmarks = _unchanged_benchmarks(scans, needed=cleaning.cuts)
+    job = CleanJob(removals, options, _cutter(benchmarks) if cleaning.cuts else None)
+    groups = [_by_stretches_or_whole(group, removals) for group in plan([*listing.shards, *files.only_copied])]
+    only_copied = {file.name for file in files.only_copied}
+    tasks = [
+        CleanTask(folder.workspace, group, only_copied=only_copied & {shard.name for shard in group.shards})
+        for group in groups
+    ]
     if execution.slice:
         with sole_writer(folder.own, wait=True):
             folder.claim()
@@ -73,21 +87,54 @@ def write_clean_corpus(
         for group in groups:
             folder.discard_unsound(group)
         execution.run("clean", job, tasks)
-        counts = folder.assemble(groups)
+        counts = folder.assemble(groups, files.links, files.left_out)
+    documents = max(scan.read.documents for scan in scans if scan.read)
     return CleanCorpus(
         out=out,
         log=folder.log,
-        read=counts.total(),
-        kept=counts[Action.KEPT] + counts[Action.CUT],
+        read=documents + counts[Action.UNREADABLE],
+        kept=documents - counts[Action.DROPPED],
         removed=counts[Action.DROPPED],
         unreadable=counts[Action.UNREADABLE],
         cut=counts[Action.CUT],
+        copied=len(files.only_copied),
+        left_out=len(files.left_out) + counts[Action.LEFT_OUT],
     )
+
+
+class _OutputFiles:
+    """What becomes of the files that were passed over."""
+
+    def __init__(self, listing: Listing) -> None:
+        self.only_copied: list[Shard] = []
+        self.links: dict[str, str] = {}  # the name that each leads to
+        self.left_out: list[LogEntry] = []
+        self.names = {shard.name for shard in listing.shards}
+        by_location = {shard.location: shard.name for shard in listing.shards}
+        for other in listing.others:
+            if other.reason == Reason.NO_TEXT:
+                file = replace(other.file, name=free_name(other.file.name, other.path, self.names))
+                self.only_copied.append(file)
+                self.names.add(file.name)
+                by_location[file.location] = file.name
+            elif other.reason != Reason.TWICE:
+                self.left_out.append(LogEntry(other.file.name, None, Action.LEFT_OUT, cause=other.reason))
+        for link in (other.file for other in listing.others if other.reason == Reason.TWICE):
+            target = by_location.get(link.location) or _folder_name(link.location, listing.roots)
+            if target and link.name not in self.names:
+                self.links[link.name] = target
+                self.names.add(link.name)
+
+
+def _folder_name(location: str, roots: Sequence[str]) -> str | None:
+    return next((os.path.relpath(location, root) for root in roots if Path(location).is_relative_to(root)), None)
 
 
 def _vouched_corpus(run: Run, scans: Sequence[ScanResult]) -> CorpusRecord:
     """Lines that could not be read can be left out, but only if every shard was visited as it is now."""
     corpus = run.corpus
+    if corpus and (link := first_moved_link(corpus.links)):
+        raise ContamError(f"{link}: leads to another place than was scanned. Scan it into a new run first.")
     for scan in scans:
         if not (corpus and scan.read and scan.read.is_whole_pass and scan.read.state == corpus.state):
             raise ContamError(f"{run.path}: cannot vouch for the corpus with {scan.name}. {' '.join(scan.gaps)}")
@@ -95,37 +142,68 @@ def _vouched_corpus(run: Run, scans: Sequence[ScanResult]) -> CorpusRecord:
     return corpus
 
 
-def _read_options(run: Run, scans: Sequence[ScanResult]) -> ReadOptions:
-    ways = {ReadOptions(Layout(scan.settings["text_field"]), scan.settings["max_record_mb"]) for scan in scans}
+def _read_options(run: Run, corpus: CorpusRecord, scans: Sequence[ScanResult]) -> ReadOptions:
+    ways = {
+        ReadOptions(Layout(own["text_field"]), own["max_record_mb"], corpus.selection, own.get("tokenizer"))
+        for own in (scan.settings for scan in scans)
+    }
     if len(ways) > 1:
-        raise ContamError(f"{run.path}: its scans differ in --text-field or --max-record-mb. Choose by --benchmark.")
+        raise ContamError(
+            f"{run.path}: its scans differ in --text-field, --tokenizer or --max-record-mb. Choose by --benchmark."
+        )
     return ways.pop()
 
 
-def _unchanged_shards(corpus: CorpusRecord, given: Inputs) -> list[Shard]:
+def _unchanged_files(corpus: CorpusRecord, given: Inputs) -> Listing:
     scanned = {shard.location: shard for shard in corpus.shards}
     names = {location: shard.name for location, shard in scanned.items()}
-    current = find_shards(given or corpus.roots, names).shards
-    for shard in current:
+    listing = find_shards(given or corpus.roots, names, corpus.selection)
+    shards = list(without(listing.shards, corpus.unread))
+    for shard in shards:
         old = scanned.pop(shard.location, None)
         if old is None or old.fingerprint != shard.fingerprint:
             raise ContamError(f"{shard.location}: {'changed' if old else 'added'} since the scan. Scan again first.")
     if scanned:
         raise ContamError(f"{min(scanned)}: gone since the scan. Put it back, or scan again.")
-    return current
+    unread = set(listing.shards) - set(shards) if corpus.unread else set()
+    others = [PassedOver(shard, shard.location, Reason.EXCLUDED) for shard in sorted(unread, key=lambda one: one.name)]
+    return Listing(shards, listing.roots, [*listing.others, *others])
 
 
-def _is_joinable(group: ShardGroup) -> bool:
-    with open_shard(group.shards[0]) as file:
-        return format_of(file).joinable
+def _check_writable(shards: Sequence[Shard], removals: Container[str]) -> None:
+    for shard in shards:
+        if shard.name in removals:
+            with open_shard(shard) as file:
+                if format_of(file).rewrite is None:
+                    raise ContamError(
+                        f"{shard.location}: an array of token ids with leaks, which cannot be written back. Clean the "
+                        "text that it was made from, or drop its documents by the lines in matches.parquet."
+                    )
 
 
-def _cutter(scans: Sequence[ScanResult]) -> Cutter:
-    from contam.benchmarks.load import check_unchanged, reload_benchmark
+def _by_stretches_or_whole(group: ShardGroup, removals: Container[str]) -> ShardGroup:
+    """Share a large file among workers only if it must be written again, and its pieces can be joined."""
+    if group.chunk_bytes != WHOLE:
+        (shard,) = group.shards
+        with suppress(UnreadableError), open_shard(shard) as file:
+            is_joinable = not archive_of(file) and format_of(file).joinable
+            if is_joinable and (shard.name in removals or needs_checksum(shard, file)):
+                return group
+    return replace(group, chunk_bytes=WHOLE)
+
+
+def _unchanged_benchmarks(scans: Sequence[ScanResult], needed: bool) -> list[Benchmark]:
+    """Refuse a benchmark that has gained or changed items. Unless it is `needed`, only a local file is looked at."""
+    benchmarks = []
+    for scan in scans:
+        if needed or Path(scan.origin["location"]).exists():
+            benchmarks.append(reload_benchmark(scan.origin))
+            check_unchanged(benchmarks[-1], scan.fingerprint)
+    return benchmarks
+
+
+def _cutter(benchmarks: Sequence[Benchmark]) -> Cutter:
     from contam.finders.overlap.cutting import cut
     from contam.finders.overlap.finder import matcher_of
 
-    benchmarks = [reload_benchmark(scan.origin) for scan in scans]
-    for benchmark, scan in zip(benchmarks, scans, strict=True):
-        check_unchanged(benchmark, scan.fingerprint)
     return partial(cut, matcher_of(benchmarks))

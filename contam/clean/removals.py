@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import msgspec
 
+from contam.corpus.record_text import is_broken
 from contam.errors import ContamError
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.scan import ScanResult
@@ -19,13 +20,14 @@ class Action(StrEnum):
     CUT = "cut"
     DROPPED = "dropped"
     UNREADABLE = "unreadable"
+    LEFT_OUT = "left-out"  # a whole file or folder that was not read
 
 
 class LogEntry(msgspec.Struct, omit_defaults=True):
     """A line of the removal log."""
 
     shard: str
-    line: int
+    line: int | None
     action: Action
     items: list[dict[str, str]] = []  # each with its benchmark, item and verdict
     spans: Spans = []  # what was cut, in characters of the original text
@@ -42,10 +44,10 @@ def removals_of(run: Run, scans: Sequence[ScanResult], threshold: float) -> dict
                 entry.items.append({"benchmark": scan.name, "item": item, "verdict": verdict})
         for piece in run.pieces(scan, "problems", ["shard", "line", "cause", "to_end"]):
             for shard, line, cause, to_end in zip(*piece.to_pydict().values(), strict=True):
-                if to_end:
+                if to_end or not is_broken(cause):
                     raise ContamError(
-                        f"{shard}: the scan could not read all of it ({cause}). Replace or remove that shard, and "
-                        "scan again."
+                        f"{shard}: the scan could not read all of it ({cause}). Mend or remove that file, or exclude "
+                        "it, and scan again."
                     )
                 entries[shard, line] = LogEntry(shard, line, Action.UNREADABLE, cause=cause)
     by_shard = defaultdict(list)

@@ -23,7 +23,7 @@ from contam.progress import log
 @work_options
 @json_option
 def command(as_json: bool, **arguments: Any) -> None:
-    """Write RUN's shards, under their own names and in their own format, without what is input or with-answer.
+    """Write RUN's corpus, each file under its own name and in its own format, without what is input or with-answer.
 
     \b
     contam clean corpus reports/pile --out pile-clean
@@ -37,6 +37,10 @@ def command(as_json: bool, **arguments: Any) -> None:
     else:
         counts = (done.read, done.kept, done.cut, done.removed, done.unreadable)
         print_table(("read", "kept", "of those, cut", "removed", "unreadable"), [counts])
+    if done.copied or done.left_out:
+        log.info(
+            f"Files with no text, copied: {done.copied:,}. Files and folders not read, left out: {done.left_out:,}."
+        )
     log.info(f"Wrote {done.out}. {done.log.name} lists what was left out.")
     if done.unreadable:
         raise click.exceptions.Exit(UNREAD)

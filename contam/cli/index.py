@@ -20,6 +20,8 @@ from contam.progress import log
 def command(as_json: bool, **arguments: Any) -> None:
     """Index SHARDS: files, folders, globs or URLs. Run it again to resume, or to add shards.
 
+    Given an index that an earlier contam built, rebuild its postings from the text that it holds.
+
     \b
     contam index pile/ --out indexes/pile
     """

@@ -45,11 +45,16 @@ _slice_option = click.option(
 )
 work_options = _together(_where_options, _slice_option)
 layout_options = _together(
-    click.option("--text-field", help="The corpus's field for the text. Dots reach into objects; commas join fields."),
+    click.option("--text-field", help="Read only this field. Dots reach into objects and lists; commas join fields."),
     click.option("--source-field", help="The corpus's field for the source. A URL gives its host."),
+    click.option(
+        "--tokenizer", metavar="NAME", help="Turn token ids into text: a name on the Hub, a folder or a file."
+    ),
     click.option("--max-record-mb", type=click.FloatRange(0.001, 2000), help="Refuse longer records.  [default: 256]"),
 )
 unsliced_options = _together(
+    click.option("--include", metavar="GLOB", multiple=True, help="Read only these files of a folder. Repeatable."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Pass over these files or folders. Repeatable."),
     layout_options,
     _where_options,
     click.option(

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     metavar="SHARE",
     type=click.FloatRange(0, 1),
     help="Exit with status 4 if more than this share of a benchmark's judged items is input or with-answer, "
-    "and otherwise with 3 if the result is incomplete or no item could be judged. "
+    "and otherwise with 3 if the result is incomplete, there was no text, or under half of the items could be judged. "
     "It applies to the merge, not to a slice.",
 )
 @click.option("--rules", is_flag=True, help="Also apply the published rules: 13-gram, 8-gram coverage and GPT-4's.")

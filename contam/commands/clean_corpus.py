@@ -6,7 +6,7 @@ from typing import Unpack
 
 from contam.clean.corpus import CleanCorpus, Cleaning, write_clean_corpus
 from contam.commands.options import WorkOptions, check_keywords, execution_of
-from contam.corpus.shards import Inputs
+from contam.corpus.links import Inputs
 from contam.errors import ContamError
 from contam.runs.run import Run
 from contam.verdicts import INPUT_COVERAGE, check_threshold

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from contam.commands.options import CorpusOptions, check_keywords, execution_of
 from contam.commands.sources import open_source
-from contam.corpus.shards import Inputs
+from contam.corpus.links import Inputs
 from contam.errors import ContamError
 from contam.finders.terms.term_list import load_terms
 from contam.pipeline.count import Frequencies, count_in

@@ -7,7 +7,7 @@ from typing import Unpack
 from contam.arguments import as_list
 from contam.commands.options import CorpusOptions, check_keywords, execution_of, out_or_default
 from contam.commands.sources import open_source
-from contam.corpus.shards import Inputs
+from contam.corpus.links import Inputs
 from contam.finders.labels.patterns import Pattern
 from contam.finders.labels.tagsets import benchmark_tag_set, class_labels, load_tag_set
 from contam.pipeline.labels import LabelSearch, LabelTask

@@ -1,13 +1,14 @@
 """The options of every command that reads a corpus."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict
 
 from contam.arguments import as_list
 from contam.corpus.layouts import Layout, ReadOptions
-from contam.corpus.shards import Inputs
+from contam.corpus.links import Inputs
+from contam.corpus.selection import Selection
 from contam.corpus.storage import without_credentials
 from contam.errors import ContamError
 from contam.execution.executors import Execution
@@ -24,6 +25,9 @@ class WorkOptions(TypedDict, total=False):
 class CorpusOptions(WorkOptions, total=False):
     text_field: str | None
     source_field: str | None
+    include: str | Sequence[str]  # globs: read only these of a folder's files
+    exclude: str | Sequence[str]
+    tokenizer: str | Path | None  # a name on the Hub, a folder or a tokenizer.json, for token ids
     max_record_mb: float | None
     sample: float | None  # read only this share of the corpus
     seed: int  # of the sample
@@ -51,7 +55,15 @@ def read_options_of(options: CorpusOptions, earlier: ReadOptions | None = None) 
         options.get("text_field") or earlier.layout.text_field,
         options.get("source_field") or earlier.layout.source_field,
     )
-    return ReadOptions(layout, float(options.get("max_record_mb") or earlier.record_mb))
+    selection = Selection(
+        tuple(as_list(options.get("include") or ())) or earlier.selection.include,
+        tuple(as_list(options.get("exclude") or ())) or earlier.selection.exclude,
+    )
+    tokenizer = options.get("tokenizer") or earlier.tokenizer
+    if tokenizer and Path(tokenizer).exists():  # a worker or a later command may be in another folder
+        tokenizer = Path(tokenizer).absolute()
+    record_mb = float(options.get("max_record_mb") or earlier.record_mb)
+    return ReadOptions(layout, record_mb, selection, str(tokenizer) if tokenizer else None)
 
 
 def sample_of(options: CorpusOptions) -> Sample | None:

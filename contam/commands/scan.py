@@ -7,7 +7,7 @@ from contam.arguments import as_list
 from contam.benchmarks.load import load_benchmarks
 from contam.commands.options import CorpusOptions, check_keywords, execution_of, out_or_default
 from contam.commands.sources import open_source
-from contam.corpus.shards import Inputs
+from contam.corpus.links import Inputs
 from contam.errors import ContamError
 from contam.pipeline.scan import ItemSearch
 from contam.pipeline.update import Outcome, update_run

@@ -1,11 +1,13 @@
 """Fetch one document of a corpus."""
 
 import re
+from pathlib import Path
 
 from contam.arguments import as_list
 from contam.commands.options import read_options_of
 from contam.corpus.documents import Document, read_document, shard_named
-from contam.corpus.shards import Inputs, find_shards
+from contam.corpus.links import Inputs
+from contam.corpus.shards import find_shards
 from contam.errors import ContamError
 from contam.index.index import Index
 from contam.runs.summary import has_results
@@ -17,6 +19,7 @@ def show(
     *,
     text_field: str | None = None,
     source_field: str | None = None,
+    tokenizer: str | Path | None = None,
     max_record_mb: float | None = None,
 ) -> Document:
     """Return the document at `place`, which is SHARD:LINE, from shards or an index."""
@@ -30,9 +33,15 @@ def show(
         raise ContamError(f"{given[0]}: a run keeps only excerpts. Give its corpus: the shards or their index.")
     else:
         options = read_options_of(
-            {"text_field": text_field, "source_field": source_field, "max_record_mb": max_record_mb}
+            {
+                "text_field": text_field,
+                "source_field": source_field,
+                "tokenizer": tokenizer,
+                "max_record_mb": max_record_mb,
+            }
         )
-        document = read_document(shard_named(find_shards(given).shards, name), line, options)
+        shard, name = shard_named(find_shards(given).shards, name)
+        document = read_document(shard, name, line, options)
     if document is None:
         raise ContamError(f"{place}: no document there. The line is blank, unread or past the end of the shard.")
     return document

@@ -2,7 +2,7 @@
 
 from contam.arguments import as_list
 from contam.commands.options import CorpusOptions, read_options_of, sample_of
-from contam.corpus.shards import Inputs
+from contam.corpus.links import Inputs
 from contam.errors import ContamError
 from contam.index.index import Index
 from contam.pipeline.index_source import IndexSource
@@ -21,9 +21,14 @@ def open_source(corpus: Inputs, options: CorpusOptions, earlier: CorpusRecord | 
     if len(given) > 1:
         raise ContamError(f"{indexes[0]}: an index cannot be read together with other input. Give it alone.")
     index = Index.open(indexes[0])
+    check_as_built(index, options)
+    return IndexSource(index, sample_of(options), names)
+
+
+def check_as_built(index: Index, options: CorpusOptions) -> None:
     if read_options_of(options, index.manifest.reading) != index.manifest.reading:
         raise ContamError(
-            f"{index.path}: an index holds its text and sources as they were read when it was built. "
-            "Give --text-field, --source-field and --max-record-mb to contam index, or leave them out here."
+            f"{index.path}: an index holds its text and sources as they were read when it was built. Give "
+            "--text-field, --source-field, --include, --exclude, --tokenizer and --max-record-mb to contam index "
+            "with its shards, or leave them out here."
         )
-    return IndexSource(index, sample_of(options), names)

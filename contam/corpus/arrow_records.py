@@ -1,6 +1,6 @@
 """Records that Arrow holds as columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,8 +8,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from contam.corpus import field_names, provenance
 from contam.corpus.formats.format import Parsed, PlainTexts, Replacement
-from contam.corpus.layouts import ReadOptions, Record
+from contam.corpus.layouts import ReadOptions, Record, first_key
+from contam.corpus.prose import are_identifiers
+from contam.corpus.record_text import adds_nothing
+
+_PLAIN_STRINGS = (pa.string(), pa.large_string())
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,35 +24,34 @@ class ArrowRecords:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def count_blank(self) -> int:
-        return 0
-
     def select(self, keep: NDArray[np.bool_]) -> "ArrowRecords":
         return ArrowRecords(kept_rows(self.rows, keep))
 
     def plain_texts(self, options: ReadOptions) -> PlainTexts | None:
         """A column of strings with no gaps is already laid out as a batch is."""
-        field = options.layout.plain_field(set(self.rows.schema.names))
-        if field is None:
+        names, named = self.rows.schema.names, options.layout.text_field
+        field = named or next((name for name in field_names.TEXT if name in names), None)
+        if field is None or names.count(field) != 1:
             return None
         column = self.rows[field]
-        if column.null_count or column.type not in (pa.string(), pa.large_string()):
+        if column.null_count or column.type not in _PLAIN_STRINGS:
             return None
+        others = self.rows.select([name for name in needed_columns(self.rows.schema, options) if name != field])
         try:
-            self.rows.validate(full=True)
-        except pa.ArrowInvalid:
+            column.validate(full=True)
+            records = _python_rows(_without_idle_columns(others, options)) or [{}] * len(self)
+        except ValueError:
+            return None
+        if not named and not all(adds_nothing(record, field) for record in records):
             return None
         data, offsets = string_buffers(column)
-        if np.diff(offsets).max() > options.record_mb * 1e6:
-            return None
-        others = _python_rows(self.rows.drop_columns([field])) or [{}] * len(self)
-        return PlainTexts(data, offsets, others)
+        return PlainTexts(field, data, offsets, records) if np.diff(offsets).max() <= options.record_bytes else None
 
-    def parsed(self, options: ReadOptions | None = None) -> Iterator[Parsed]:
-        rows = self.rows.select(options.columns(self.rows.schema.names)) if options else self.rows
+    def parsed(self, options: ReadOptions | None = None) -> Sequence[Parsed]:
+        rows = self.rows.select(needed_columns(self.rows.schema, options)) if options else self.rows
         with suppress(ValueError):  # then each row is tried, to find the bad one
-            return iter(_python_rows(rows))
-        return (_parse_row(rows.slice(row, 1)) for row in range(len(rows)))
+            return _python_rows(rows) or [{}] * len(self)
+        return [_parse_row(rows.slice(row, 1)) for row in range(len(rows))]
 
     def edited(self, replacements: Mapping[int, Replacement]) -> "ArrowRecords":
         """Only columns of strings are changed, and nothing that is nested."""
@@ -63,6 +67,17 @@ class ArrowRecords:
         return ArrowRecords(rows)
 
 
+def needed_columns(schema: pa.Schema, options: ReadOptions) -> list[str]:
+    """Name the columns that could hold text, token ids, an answer, a source or an id."""
+    layout = options.layout
+    named = [*layout.text_paths, *filter(None, [layout.source_field])]
+    wanted = {*named, *map(first_key, named), *provenance.KEYS}
+    if layout.text_field:
+        return [name for name in schema.names if name in wanted]
+    wanted |= {*field_names.ANSWERS, *field_names.TEXT}
+    return [field.name for field in schema if field.name in wanted or _may_hold_text(field.type)]
+
+
 def kept_rows(rows: pa.RecordBatch, keep: NDArray[np.bool_]) -> pa.RecordBatch:
     """Filter by slices, since Arrow's own filter lacks some types of column."""
     runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -76,6 +91,30 @@ def string_buffers(column: pa.Array) -> tuple[bytes, NDArray[np.int64]]:
     offsets = np.frombuffer(starts, width)[column.offset :][: len(column) + 1].astype(np.int64)
     texts = data[offsets[0] : offsets[-1]].to_pybytes() if data else b""
     return texts, offsets - offsets[0]
+
+
+def _may_hold_text(kind: pa.DataType, in_list: bool = False) -> bool:
+    if pa.types.is_dictionary(kind):
+        return _may_hold_text(kind.value_type, in_list)
+    if pa.types.is_nested(kind):
+        in_list = in_list or not pa.types.is_struct(kind)
+        return any(_may_hold_text(kind.field(number).type, in_list) for number in range(kind.num_fields))
+    if pa.types.is_integer(kind):
+        return in_list
+    return not (pa.types.is_primitive(kind) or pa.types.is_decimal(kind))
+
+
+def _without_idle_columns(rows: pa.RecordBatch, options: ReadOptions) -> pa.RecordBatch:
+    """Drop the columns of dates, codes and the like, which would be slow to turn into Python's strings for nothing."""
+    source = first_key(options.layout.source_field or "")
+    wanted = {source, *provenance.KEYS, *field_names.CONTENT, *field_names.TEXT}
+    return rows.select(
+        [
+            number
+            for number, (name, column) in enumerate(zip(rows.schema.names, rows.columns, strict=True))
+            if name in wanted or column.type not in _PLAIN_STRINGS or not are_identifiers(string_buffers(column)[0])
+        ]
+    )
 
 
 def _holds_strings(kind: pa.DataType) -> bool:

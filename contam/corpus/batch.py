@@ -1,31 +1,38 @@
 """The form in which documents pass through every stage."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.corpus.layouts import Turns
+from contam.corpus.record_text import Segment
 from contam.store.rows import Row
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """Documents of one shard, about a megabyte in all, laid out for compiled code."""
+    """Some documents, about half a megabyte in all, laid out for compiled code."""
 
-    shard: str
+    shards: Sequence[str]
     lines: NDArray[np.int64]
     sources: Sequence[str]
     data: bytes  # valid UTF-8: the texts, back to back
     offsets: NDArray[np.int64]  # document i is data[offsets[i] : offsets[i + 1]]
-    turns: Mapping[int, Turns] = field(default_factory=dict)  # by document, for chat records
+    ids: Sequence[str | None] = ()  # their own, if any has one
+    fields: Sequence[str | None] = ()  # where each text begins, if any is from a record
+    segments: Mapping[int, Sequence[Segment]] = field(
+        default_factory=dict
+    )  # by document, if it has turns or more fields
 
     @classmethod
     def of(cls, texts: Sequence[str], shard: str = "", source: str = "") -> Self:
         """Make a batch of texts that come from no file, numbered from line 1."""
-        return cls(shard, np.arange(1, len(texts) + 1), [source] * len(texts), *pack(texts))
+        data, offsets = pack(texts)
+        return cls([shard] * len(texts), np.arange(1, len(texts) + 1), [source] * len(texts), data, offsets)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -42,15 +49,60 @@ class Batch:
 
     def place(self, document: int) -> Row:
         """Return the columns by which a row names a document."""
-        return {"shard": self.shard, "line": self.lines.item(document), "source": self.sources[document]}
+        return {
+            "shard": self.shards[document],
+            "line": self.lines.item(document),
+            "source": self.sources[document],
+            "id": self.ids[document] if self.ids else None,
+        }
+
+    def segment_at(self, document: int, character: int) -> Segment:
+        """Return the field and the turn that a character of a document is in."""
+        if segments := self.segments.get(document):
+            return segments[max(0, bisect_right(segments, character, key=lambda segment: segment.start) - 1)]
+        return Segment(0, self.fields[document] if self.fields else None)
 
     def text(self, document: int) -> str:
         return self.data[self.offsets[document] : self.offsets[document + 1]].decode()
 
 
-def pack(texts: Sequence[str]) -> tuple[bytes, NDArray[np.int64]]:
+class BatchBuilder:
+    """Gathers documents one at a time, from any number of shards."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._shards: list[str] = []
+        self._lines: list[int] = []
+        self._sources: list[str] = []
+        self._texts: list[bytes] = []
+        self._ids: list[str | None] = []
+        self._fields: list[str | None] = []
+        self._segments: dict[int, Sequence[Segment]] = {}
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def add(self, shard: str, line: int, source: str, id: str | None, text: bytes, segments: Sequence[Segment]) -> None:
+        if len(segments) > 1 or (segments and segments[0].turn):
+            self._segments[len(self._lines)] = segments
+        self._shards.append(shard)
+        self._lines.append(line)
+        self._sources.append(source)
+        self._texts.append(text)
+        self._ids.append(id)
+        self._fields.append(segments[0].field if segments else None)
+        self.size += len(text)
+
+    def built(self) -> Batch:
+        lines, data, offsets = np.array(self._lines, np.int64), b"".join(self._texts), _offsets(self._texts)
+        return Batch(self._shards, lines, self._sources, data, offsets, self._ids, self._fields, self._segments)
+
+
+def pack(texts: Iterable[str]) -> tuple[bytes, NDArray[np.int64]]:
     """Return texts as UTF-8, back to back, and their offsets. A lone surrogate becomes `?`."""
     encoded = [str.encode(text, "utf-8", "replace") for text in texts]
-    offsets = np.zeros(len(encoded) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-    return b"".join(encoded), offsets
+    return b"".join(encoded), _offsets(encoded)
+
+
+def _offsets(texts: Sequence[bytes]) -> NDArray[np.int64]:
+    return np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)

@@ -14,7 +14,9 @@ import zstandard
 from isal import igzip, isal_zlib
 
 DAMAGE: Any = (OSError, EOFError, zstandard.ZstdError, isal_zlib.error, lzma.LZMAError)
+_SUFFIX = re.compile(r"\.(gz|zst|zstd|bz2|xz)$", re.IGNORECASE)
 _PIECE_BYTES = 1 << 18
+_ZSTD_CHECKSUM_FLAG = 0x04
 _ZSTD_READ_BYTES = 8192  # small reads bound what one call can unpack to
 
 
@@ -25,8 +27,19 @@ class Compression:
     pack: Callable[[BinaryIO], AbstractContextManager[Any]]  # leaves the file open
 
 
+def lacks_checksum(head: bytes) -> bool:
+    """Say whether a file is zstd without the checksum that every other compression has."""
+    return head.startswith(b"\x28\xb5\x2f\xfd") and len(head) > 4 and not head[4] & _ZSTD_CHECKSUM_FLAG
+
+
 def compression_of(head: bytes) -> Compression:
-    return next((one for one in _COMPRESSIONS if re.match(one.magic, head)), UNCOMPRESSED)
+    found = _ANY_MAGIC.match(head)
+    return _COMPRESSIONS[(found.lastindex or 1) - 1] if found else UNCOMPRESSED
+
+
+def uncompressed_name(name: str) -> str:
+    """Drop the suffix of a compression."""
+    return _SUFFIX.sub("", name) or name
 
 
 def _pieces(stream: Any) -> Iterator[bytes]:
@@ -66,5 +79,6 @@ _COMPRESSIONS = (
     Compression(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _unpack_zstd, _pack_zstd),
     Compression(rb"\x1f\x8b", partial(_unpack_with, igzip.open), _pack_gzip),
     Compression(rb"\xfd7zXZ\x00", partial(_unpack_with, lzma.open), partial(lzma.LZMAFile, mode="wb")),
-    Compression(rb"BZh[1-9]", partial(_unpack_with, bz2.open), partial(bz2.BZ2File, mode="wb")),
+    Compression(rb"BZh[1-9](?:1AY|\x17|$)", partial(_unpack_with, bz2.open), partial(bz2.BZ2File, mode="wb")),
 )
+_ANY_MAGIC = re.compile(b"|".join(b"(" + compression.magic + b")" for compression in _COMPRESSIONS))

@@ -8,7 +8,7 @@ from contam.corpus.blocks import read_blocks
 from contam.corpus.formats.format import Request
 from contam.corpus.layouts import ReadOptions
 from contam.corpus.reader import parse
-from contam.corpus.shard import Shard
+from contam.corpus.shard import Shard, owner_of
 from contam.errors import ContamError
 from contam.wording import some
 
@@ -19,30 +19,38 @@ class Document:
     line: int
     source: str
     text: str
+    id: str | None = None  # its own id, path or URL
 
 
-def shard_named(shards: Sequence[Shard], name: str) -> Shard:
-    found = [shard for shard in shards if shard.name == name]
-    if not found:  # a run may know a shard by a longer or shorter part of its path
-        found = [shard for shard in shards if f"/{shard.location}".endswith(f"/{name}")]
+def shard_named(shards: Sequence[Shard], name: str) -> tuple[Shard, str]:
+    """Return the shard that `name` is or lies in, and the name as that shard spells it."""
+    by_name = {shard.name: shard for shard in shards}
+    if (owner := owner_of(name, by_name)) in by_name:
+        return by_name[owner], name
+    # A run may know a shard by a longer or shorter part of its path.
+    owner, found = name, list[Shard]()
+    while owner and not (found := [shard for shard in shards if f"/{shard.location}".endswith(f"/{owner}")]):
+        owner = owner.rpartition("/")[0]
     if len(found) != 1:
         names = some((shard.name for shard in found or shards), 10)
         raise ContamError(f"{'Several shards are' if found else 'No shard is'} named {name!r}. Give one of {names}.")
-    return found[0]
+    return found[0], found[0].name + name.removeprefix(owner)
 
 
 def document_in(batch: Batch, line: int) -> Document | None:
-    for document in (batch.lines == line).nonzero()[0]:
-        return Document(batch.shard, line, batch.sources[document], batch.text(document))
+    for document in (batch.lines == line).nonzero()[0].tolist():
+        return Document(**batch.place(document), text=batch.text(document))
     return None
 
 
-def read_document(shard: Shard, line: int, options: ReadOptions) -> Document | None:
-    """Return None for a line that is blank or past the end."""
-    block = next(block for block in read_blocks(shard, Request(options)) if block.last or line < block.end)
-    for found in parse(shard.name, block, options):
+def read_document(shard: Shard, name: str, line: int, options: ReadOptions) -> Document | None:
+    """`name` is the shard's or a member's. Return None for a line that is blank or past the end."""
+    blocks = read_blocks(shard, Request(options))
+    block = next(one for one in blocks if one.last or (one.shard == name and (line < one.end or one.to_end)))
+    for found in parse([block], options):
         if isinstance(found, Batch):
-            return document_in(found, line)
-        if found.line == line or block.last:
-            raise ContamError(f"{shard.name}:{line}: {found.cause}.")
+            if document := document_in(found, line):
+                return document
+        elif found.line == line or found.to_end:
+            raise ContamError(f"{name}:{line}: {found.cause}.")
     return None

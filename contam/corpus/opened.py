@@ -1,14 +1,16 @@
 """An open file as a format sees it: unpacked, with its first bytes at hand."""
 
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO, Self
 
-from contam.corpus.compression import UNCOMPRESSED, compression_of
-from contam.corpus.shard import Shard
+from contam.corpus.compression import DAMAGE, UNCOMPRESSED, compression_of, uncompressed_name
+from contam.corpus.shard import LINK_OUT, Shard
 from contam.corpus.storage import open_bytes
 
+HEAD_BYTES = 1 << 16
 _MAGIC_BYTES = 16
 
 
@@ -17,25 +19,107 @@ class UnreadableError(OSError):
 
 
 class OpenFile:
-    """Its content can be read once, through `pieces`; or, if it is not compressed, straight from `stored`."""
+    """Its content can be read once: through `pieces`, `stream` or `seekable`."""
 
-    def __init__(self, name: str, stored: BinaryIO) -> None:
+    def __init__(self, name: str, stored: BinaryIO, is_member: bool = False) -> None:
+        """`stored` must be buffered, and is closed with this."""
         self.name = name
         self.stored = stored
-        magic: bytes = stored.peek(_MAGIC_BYTES)  # type: ignore[attr-defined]
-        self.compression = compression_of(magic)
-        self.pieces: Iterator[bytes] = self.compression.unpack(stored)
-        self.head = magic
-        if self.is_compressed:
-            self.head = next(self.pieces, b"")
-            self.pieces = chain([self.head], self.pieces)
+        self._is_member = is_member
+        self._spools: ExitStack | None = None
+        self.compression = compression_of(stored.peek(_MAGIC_BYTES))  # type: ignore[attr-defined]
+        self.is_compressed = self.compression is not UNCOMPRESSED
+        _, dot, ending = (uncompressed_name(name) if self.is_compressed else name).rpartition("/")[2].rpartition(".")
+        self.suffix = (dot + ending).lower() if dot else ""  # less that of its compression
+        self.head = b""  # at least `HEAD_BYTES`, unless it is shorter or breaks off
+        self.is_all_head = False  # then `head` is all of it
+        self.pieces = self._after_head(self.compression.unpack(stored))
 
-    @property
-    def is_compressed(self) -> bool:
-        return self.compression is not UNCOMPRESSED
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._spools:
+            self._spools.close()
+        self.stored.close()
+
+    def stream(self) -> BinaryIO:
+        """Return its content as a file that can only be read on."""
+        return as_stream(self.pieces)
+
+    def seekable(self) -> BinaryIO:
+        """Return its content as a file that can be read anywhere. What is packed is unpacked to a temporary one."""
+        if not self.is_compressed and not self._is_member:
+            if not self.stored.seekable():
+                raise UnreadableError("on a server that cannot send parts of a file. Download it first")
+            self.stored.seek(0)
+            return self.stored
+        from tempfile import TemporaryFile
+
+        self._spools = self._spools or ExitStack()
+        spool: BinaryIO = self._spools.enter_context(TemporaryFile())  # noqa: SIM115
+        spool.writelines(self.pieces)
+        spool.seek(0)
+        return spool
+
+    def _after_head(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        """Read the head, and return all the pieces again. Damage is raised only after the bytes before it."""
+        try:
+            while len(self.head) < HEAD_BYTES:
+                piece = next(pieces, None)
+                if piece is None:
+                    self.is_all_head = True
+                    break
+                self.head += piece
+        except DAMAGE as error:
+            if not self.head:
+                raise
+            pieces = _raising(error)
+        return chain([self.head], pieces) if self.head else pieces
 
 
-@contextmanager
-def open_shard(shard: Shard) -> Iterator[OpenFile]:
-    with open_bytes(shard.url) as stored:
-        yield OpenFile(shard.name, stored)
+def open_shard(shard: Shard) -> OpenFile:
+    if shard.fingerprint == LINK_OUT:
+        raise UnreadableError(
+            "a link to a plain file outside the folder. Name it with --include, or leave it out with --exclude"
+        )
+    stored = open_bytes(shard.address)
+    try:
+        return OpenFile(shard.name, stored)
+    except BaseException:
+        stored.close()
+        raise
+
+
+def as_stream(pieces: Iterator[bytes]) -> BinaryIO:
+    return io.BufferedReader(_Pieces(pieces), 1 << 18)
+
+
+def _raising(error: Exception) -> Iterator[bytes]:
+    raise error
+    yield
+
+
+class _Pieces(io.RawIOBase):
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces = pieces
+        self._left = memoryview(b"")
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        while not self._left:
+            piece = next(self._pieces, None)
+            if piece is None:
+                return 0
+            self._left = memoryview(piece)
+        count = min(len(buffer), len(self._left))
+        buffer[:count] = self._left[:count]
+        self._left = self._left[count:]
+        self._position += count
+        return count

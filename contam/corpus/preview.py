@@ -1,66 +1,68 @@
 """Look at a corpus's first records, to stop before a long job if they lack the fields that were named."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 from contam.corpus.blocks import read_blocks
 from contam.corpus.formats.format import Request
-from contam.corpus.layouts import TEXT_FIELDS, Layout, ReadOptions, Record, field_names, lookup
-from contam.corpus.reader import text_or_cause
+from contam.corpus.layouts import Layout, ReadOptions, Record, reach
 from contam.corpus.shard import Shard
+from contam.corpus.token_ids import load_tokenizer
 from contam.errors import ContamError
-from contam.progress import log
 
-_PREVIEWED_SHARDS = 8
+_PREVIEWED_SHARDS = 8  # that hold records
+_MOST_OPENED = 2000  # in search of them
 _MOST_FIELDS_SHOWN = 40
-_PROSE_SPACES = 5  # less could hardly hold an item
 
 
 def check_layout(shards: Sequence[Shard], options: ReadOptions) -> None:
-    layout = options.layout
-    lacking = [("text", name.strip()) for name in (layout.text_field or "text").split(",")]
+    if options.tokenizer:
+        load_tokenizer(options.tokenizer)
+    check_fields(_first_records(shards, options), options.layout)
+
+
+def check_fields(records: Iterator[tuple[str, Record]], layout: Layout) -> None:
+    """Take records, each with its place, until every field that was named has been seen."""
+    lacking = [("text", path) for path in layout.text_paths]
     if layout.source_field:
         lacking.append(("source", layout.source_field))
     seen: dict[str, None] = {}
-    first_shard = None
-    for shard, record in _first_records(shards, options):
-        first_shard = first_shard or shard
-        seen |= dict.fromkeys(field_names(record))
-        lacking = [(role, name) for role, name in lacking if not _has(record, role, name, layout)]
+    first_place = None
+    for place, record in records if lacking else ():
+        first_place = first_place or place
+        seen |= dict.fromkeys(_field_paths(record))
+        lacking = [(role, path) for role, path in lacking if path not in record and reach(record, path) is None]
         if not lacking:
-            if not layout.text_field:
-                _warn_of_other_prose(shard, record, layout)
             return
-    if first_shard:
-        role, name = lacking[0]
+    if first_place:
+        role, path = lacking[0]
         fields = ", ".join(list(seen)[:_MOST_FIELDS_SHOWN]) or "none"
         raise ContamError(
-            f"{first_shard.location}: the first records have no {role} in a field {name!r}. "
+            f"{first_place}: the first records have no {role} in a field {path!r}. "
             f"Their fields are {fields}. Name the right one with --{role}-field."
         )
 
 
-def _first_records(shards: Sequence[Shard], options: ReadOptions) -> Iterator[tuple[Shard, Record]]:
-    for shard in shards[:: max(1, len(shards) // _PREVIEWED_SHARDS)]:
-        for block in read_blocks(shard, Request(options, whole_records=True)):
-            if block.records is not None:
-                yield from ((shard, record) for record in block.records.parsed() if isinstance(record, dict))
-                break
+def _first_records(shards: Sequence[Shard], options: ReadOptions) -> Iterator[tuple[str, Record]]:
+    """Yield the first records of some shards from all over the corpus."""
+    step = max(1, len(shards) // _PREVIEWED_SHARDS)
+    spread = (shard for first in range(step) for shard in shards[first::step])
+    previewed = 0
+    for shard in islice(spread, _MOST_OPENED):
+        blocks = read_blocks(shard, Request(options, whole_records=True))
+        first = next((block.records for block in blocks if block.records is not None), None)
+        records = [record for record in first.parsed() if isinstance(record, dict)] if first else []
+        yield from ((shard.location, record) for record in records)
+        previewed += bool(records)
+        if previewed > _PREVIEWED_SHARDS:
+            return
 
 
-def _has(record: Record, role: str, name: str, layout: Layout) -> bool:
-    if role == "text" and not layout.text_field:
-        return bool(record.keys() & TEXT_FIELDS) or isinstance(text_or_cause(layout, record), tuple)
-    return name in record or lookup(record, name) is not None
-
-
-def _warn_of_other_prose(shard: Shard, record: Record, layout: Layout) -> None:
-    found = text_or_cause(layout, record)
-    text = found[0] if isinstance(found, tuple) else ""
-    field = next((name for name in TEXT_FIELDS if name in record), None)
-    strings = {name: value for name, value in record.items() if isinstance(value, str)}
-    others = [name for name, value in strings.items() if value.count(" ") >= _PROSE_SPACES and value not in text]
-    if field and others:
-        log.warning(
-            f"{shard.name}: only {field!r} is read, but there is prose in {', '.join(others)} too. "
-            f"To read it as well, give --text-field {','.join([*others, field])}."
-        )
+def _field_paths(record: Record) -> Iterator[str]:
+    for key, value in record.items():
+        inner: Any = value[0] if isinstance(value, list) and value else value
+        if isinstance(inner, dict) and inner:
+            yield from (f"{key}.{name}" for name in inner)
+        else:
+            yield key

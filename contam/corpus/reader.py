@@ -1,80 +1,125 @@
 """Parse blocks of records into batches of documents, and name what cannot be parsed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.corpus.batch import Batch, pack
+from contam.corpus import field_names
+from contam.corpus.batch import Batch, BatchBuilder, pack
 from contam.corpus.blocks import Block, read_blocks
-from contam.corpus.formats.format import Records, Request, too_long
-from contam.corpus.layouts import Layout, ReadOptions, Record, Turns
+from contam.corpus.formats.format import BLOCK_BYTES, Parsed, PlainTexts, Request, WholeText, too_long
+from contam.corpus.layouts import ReadOptions, Record
 from contam.corpus.problem import Problem
+from contam.corpus.provenance import RecordIds, fallback_source, id_of, source_of, storable
+from contam.corpus.record_text import UnreadRecordError, adds_nothing, broken, text_of
 from contam.corpus.shard import Shard
+
+_LEAST_ALONE = 32  # records; fewer are gathered with those of other blocks
+_MOST_GATHERED = 1 << 14  # documents, however short they are
 
 
 def read_shard(shard: Shard, options: ReadOptions | None = None) -> Iterator[Batch | Problem]:
     options = options or ReadOptions()
-    for block in read_blocks(shard, Request(options)):
-        yield from parse(shard.name, block, options)
+    return parse(read_blocks(shard, Request(options)), options)
 
 
-def parse(
-    shard: str, block: Block, options: ReadOptions, keep: NDArray[np.bool_] | None = None
-) -> Iterator[Batch | Problem]:
-    """Yield a block's problems and its documents; with `keep`, only those of the records that it marks."""
-    if block.cause:
-        nothing_read = block.last and block.line == 1
-        yield Problem(shard, None if nothing_read else block.line, block.cause, block.last)
-    if block.records is None:
-        return
-    records, lines = block.records, np.arange(block.line, block.end)
-    if keep is not None:
-        records, lines = records.select(keep), lines[keep]
-    if not len(lines):
-        return
-    if plain := records.plain_texts(options):
-        yield Batch(shard, lines, _sources(shard, plain.records, options.layout), plain.data, plain.offsets)
-    else:
-        yield from _one_by_one(shard, lines, records, options)
+def parse(blocks: Iterable[Block], options: ReadOptions) -> Iterator[Batch | Problem]:
+    """Yield the documents of some blocks in their order, and the problems in theirs."""
+    parser = Parser(options)
+    for block in blocks:
+        yield from parser.add(block)
+    yield from parser.flush()
 
 
-def text_or_cause(layout: Layout, record: Record) -> tuple[str, Turns] | str:
-    try:
-        return layout.text(record) or f"no text in {layout.text_field or 'text'!r}"
-    except RecursionError:
-        return "nested too deeply"
+class Parser:
+    """The documents of many small files share a batch, since each batch has a cost of its own."""
 
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
+        self._gathered = BatchBuilder()
 
-def _sources(shard: str, records: Sequence[Record], layout: Layout) -> list[str]:
-    folder = shard.partition("/")[0] if "/" in shard else ""
-    return [layout.source(record, folder) for record in records]
+    def add(self, block: Block, keep: NDArray[np.bool_] | None = None) -> Iterator[Batch | Problem]:
+        """With `keep`, parse only the records that it marks."""
+        if block.cause:
+            nothing_read = block.to_end and block.line == 1
+            yield Problem(block.shard, None if nothing_read else block.line, block.cause, block.to_end)
+        if block.records is None:
+            return
+        records, lines = block.records, range(block.line, block.end)
+        numbered: Sequence[int] = lines
+        if keep is not None:
+            records, numbered = records.select(keep), np.array(lines)[keep].tolist()
+        plain = records.plain_texts(self._options) if len(numbered) >= _LEAST_ALONE else None
+        parsed = [] if plain else records.parsed(self._options)
+        if plain := plain or self._plain_texts(parsed):
+            yield from self.flush()
+            yield self._plain_batch(block.shard, numbered, plain)
+            return
+        yield from self.add_parsed(block.shard, numbered, parsed)
 
+    def add_parsed(self, shard: str, lines: Iterable[int], parsed: Iterable[Parsed]) -> Iterator[Batch | Problem]:
+        fallback, source_field, in_folder = fallback_source(shard), self._options.layout.source_field, "/" in shard
+        limit = self._options.record_bytes
+        for line, record in zip(lines, parsed, strict=False):
+            if type(record) is WholeText:
+                self._gathered.add(shard, line, fallback, record.id, record.data, ())
+            elif isinstance(record, str):
+                yield Problem(shard, line, broken(record))
+            elif record is not None and not isinstance(record, WholeText):
+                try:
+                    text, segments = text_of(record, self._options)
+                except UnreadRecordError as error:
+                    yield Problem(shard, line, str(error))
+                    continue
+                if len(text) > limit:
+                    yield Problem(shard, line, too_long(self._options.record_mb))
+                    continue
+                source = storable(source_of(record, source_field, in_folder) or fallback)
+                self._gathered.add(shard, line, source, id_of(record), text.encode(errors="replace"), segments)
+            if self._gathered.size >= BLOCK_BYTES or len(self._gathered) >= _MOST_GATHERED:
+                yield from self.flush()
 
-def _one_by_one(
-    shard: str, lines: NDArray[np.int64], records: Records, options: ReadOptions
-) -> Iterator[Batch | Problem]:
-    kept_lines: list[int] = []
-    kept_records: list[Record] = []
-    texts: list[str] = []
-    turns: dict[int, Turns] = {}
-    for line, record in zip(lines.tolist(), records.parsed(options), strict=True):
-        if record is None:
-            continue
-        found = record if isinstance(record, str) else text_or_cause(options.layout, record)
-        if isinstance(found, str) or isinstance(record, str):
-            yield Problem(shard, line, f"{found}. Repair or remove the record")
-            continue
-        text, own_turns = found
-        if len(text) > options.record_mb * 1e6:
-            yield Problem(shard, line, too_long(options.record_mb))
-            continue
-        if own_turns:
-            turns[len(texts)] = own_turns
-        kept_lines.append(line)
-        kept_records.append(record)
-        texts.append(text)
-    if texts:
-        sources = [source.encode(errors="replace").decode() for source in _sources(shard, kept_records, options.layout)]
-        data, offsets = pack(texts)
-        yield Batch(shard, np.array(kept_lines), sources, data, offsets, turns)
+    def flush(self) -> Iterator[Batch]:
+        gathered, self._gathered = self._gathered, BatchBuilder() if len(self._gathered) else self._gathered
+        if len(gathered):
+            yield gathered.built()
+
+    def _plain_texts(self, records: Sequence[Parsed]) -> PlainTexts | None:
+        """The quick way, for a block in which every record has one string to read, in the same field."""
+        first = records[0] if records else None
+        if type(first) is not dict:
+            return None
+        named = self._options.layout.text_field
+        field = named or next((key for key in field_names.TEXT if key in first), None)
+        if field is None:
+            return None
+        every: Sequence[Record] = records  # type: ignore[assignment]  # if not, a TypeError says so
+        try:
+            texts = [record[field] for record in every]
+            if not named and not all(adds_nothing(record, field) for record in every):
+                return None
+            if len(records) < _LEAST_ALONE and sum(map(len, texts)) < BLOCK_BYTES // 8:
+                return None
+            data, offsets = pack(texts)
+        except (KeyError, TypeError, RecursionError):
+            return None
+        fits = len(data) <= self._options.record_bytes or np.diff(offsets).max() <= self._options.record_bytes
+        return PlainTexts(field, data, offsets, every) if fits else None
+
+    def _plain_batch(self, shard: str, lines: Sequence[int], plain: PlainTexts) -> Batch:
+        fallback, source_field, in_folder = fallback_source(shard), self._options.layout.source_field, "/" in shard
+        sources = [source_of(record, source_field, in_folder) or fallback for record in plain.records]
+        if not "".join(set(sources)).isascii():
+            sources = list(map(storable, sources))
+        numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.array(lines, np.int64)
+        count = len(numbers)
+        return Batch(
+            [shard] * count,
+            numbers,
+            sources,
+            plain.data,
+            plain.offsets,
+            RecordIds(plain.records),
+            [plain.field] * count,
+        )

@@ -1,196 +1,176 @@
 """Turn files, folders, globs and URLs into named shards."""
 
-import glob
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from contam.arguments import as_list
-from contam.corpus.compression import UNCOMPRESSED, compression_of
-from contam.corpus.formats import json_lines, parquet
-from contam.corpus.shard import Shard
-from contam.corpus.storage import describe, filesystem, is_remote, remote_errors, without_credentials
+from contam.corpus.file_kinds import Reason, reason_by_content
+from contam.corpus.links import Inputs, roots_of
+from contam.corpus.selection import Selection
+from contam.corpus.shard import LINK_OUT, UNREADABLE, Shard
+from contam.corpus.storage import describe, is_remote, without_credentials
+from contam.corpus.walk import FoundFile, local_files, remote_files
 from contam.errors import ContamError
 from contam.progress import log
 from contam.wording import some
 
-Inputs = str | Path | Sequence[str | Path]
+_REMOTE_THREADS = 16
+_EVERYTHING = Selection()
 
-REMOVAL_LOG = "contam-removed.log"  # it lies among cleaned shards
 
-# Some of these cannot be read, but must not be passed over either.
-_SHARD_NAME = re.compile(
-    r"\.(jsonl?|ndjson|parquet|zstd?|gz|xz|bz2|arrow|feather|avro|orc|warc|tar|zip|7z|lz4|br)$", re.IGNORECASE
-)
-_DESCRIPTION = re.compile(r"(^|/)(dataset_infos?|dataset_dict|state|metadata|manifest|config|stats)\.json$")
-_OUTPUT_SIGNS = (("summary.json", ".lock"), ("summary.json", "problems.parquet"), ("manifest.json", "catalog.duckdb"))
-_OWN_FILE = re.compile(r"\..*|results|parts|report(\.\w+)?|\w+\.(parquet|json|duckdb)")  # of a run or an index
-_UNREADABLE = "unreadable"  # as a fingerprint
-_NOTE_BYTES = 1 << 20  # a larger file of an unknown kind may be part of the corpus, so it counts as unread
+@dataclass(frozen=True, slots=True)
+class PassedOver:
+    """A file or a folder that is not read."""
+
+    file: Shard
+    path: str  # as it was reached, without credentials
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
     shards: list[Shard]
     roots: list[str]  # where they were looked for
-    passed_over: list[str]
+    others: list[PassedOver]
 
-    def warn_of_passed_over(self) -> None:
-        if self.passed_over:
-            log.warning(f"Passed over, as not shards: {some(self.passed_over, 20)}")
-
-
-@dataclass(frozen=True, slots=True)
-class _Found:
-    name: str
-    path: str  # as it was reached, through links
-    role: str  # "given", "candidate" or "skipped"
+    @property
+    def passed_over(self) -> list[str]:
+        return [other.path for other in self.others if other.reason != Reason.TWICE]
 
 
-def roots_of(inputs: Inputs) -> list[str]:
-    return sorted(
-        {
-            without_credentials(one) if is_remote(one) else os.path.realpath(Path(one).expanduser())
-            for one in as_list(inputs)
-        }
-    )
+def warn_of_passed_over(paths: Sequence[str]) -> None:
+    if paths:
+        log.info(f"Passed over, as excluded, no text or no training data: {some(paths, 20)}")
 
 
-def find_shards(inputs: Inputs, known: Mapping[str, str] = {}) -> Listing:
+def find_shards(inputs: Inputs, known: Mapping[str, str] = {}, selection: Selection = _EVERYTHING) -> Listing:
     """List the shards of `inputs`. Those whose location is in `known` keep the name that they have there."""
     given = as_list(inputs)
-    unique: dict[str, _Found] = {}
-    for one in given:
-        for found in _remote_files(one) if is_remote(one) else _local_files(one):
-            url = found.path if is_remote(found.path) else os.path.realpath(found.path)
-            if url not in unique or unique[url].role == "skipped":
-                unique[url] = found
-    with ThreadPoolExecutor(16 if any(map(is_remote, given)) else 1) as pool:
-        examined = list(pool.map(_examine, unique, unique.values()))
-    pairs = list(zip(unique.values(), examined, strict=True))
-    passed_over = [without_credentials(found.path) for found, shard in pairs if shard is None]
-    if len(passed_over) == len(pairs):
-        seen = f" Found only {some(passed_over, 10)}." if passed_over else ""
+    files, others = _distinct(given, selection)
+    shards = []
+    for found, examined in zip(files, _examine_all(files, any(map(is_remote, given))), strict=True):
+        if isinstance(examined, Shard):
+            shards.append((examined, found.path))
+        else:
+            others.append(examined)
+    if not shards:
+        seen = f" Found only {some((f'{one.path} ({one.reason})' for one in others), 10)}." if others else ""
         raise ContamError(
-            f"{without_credentials(', '.join(given)) or 'No input'}: no shards.{seen} "
-            "A shard is JSON Lines (plain, zstd, gzip, xz or bz2) or Parquet."
+            f"{without_credentials(', '.join(given)) or 'No input'}: no file to read.{seen} Check the path."
         )
-    shards = _named([(shard, found.path) for found, shard in pairs if shard], known)
-    return Listing(sorted(shards, key=lambda shard: shard.name), roots_of(given), passed_over)
+    named = sorted(_named(shards, known), key=lambda shard: shard.name)
+    return Listing(named, roots_of(given), others)
 
 
-def first_difference(roots: Sequence[str], fingerprints: Mapping[str, str]) -> str | None:
+def first_difference(
+    roots: Iterable[str], fingerprints: Mapping[str, str], selection: Selection, unread: Sequence[str] = ()
+) -> str | None:
     """Return a local shard under `roots` that is new or changed, judging by `fingerprints`, by location."""
     for root in (root for root in roots if not is_remote(root)):
         with suppress(ContamError, OSError):
-            for shard in find_shards(root).shards:
-                if shard.fingerprint not in (fingerprints.get(shard.location), _UNREADABLE):
+            for shard in without(find_shards(root, selection=selection).shards, unread):
+                if shard.fingerprint not in (fingerprints.get(shard.location), UNREADABLE):
                     return shard.location
     return None
 
 
-def _examine(url: str, found: _Found) -> Shard | None:
-    if found.role == "skipped":
-        return None
-    location = without_credentials(url) if is_remote(url) else url
+def without(shards: Iterable[Shard], paths: Sequence[str]) -> Iterator[Shard]:
+    """Leave out the shards that are at or below any of `paths`."""
+    places = {path if is_remote(path) else os.path.realpath(path) for path in paths}
+    for shard in shards:
+        place = shard.location if places else ""
+        while place and place not in places:
+            place = place.rpartition("/")[0]
+        if not place:
+            yield shard
+
+
+def _distinct(given: Sequence[str], selection: Selection) -> tuple[list[FoundFile], list[PassedOver]]:
+    """Return each file to examine once, however often it is reached, and what is passed over for its name."""
+    files: dict[str, FoundFile] = {}
+    others: dict[str, FoundFile] = {}
+    for one in given:
+        for found in remote_files(one, selection) if is_remote(one) else local_files(one, selection):
+            first = files.get(found.address)
+            if found.reason:
+                others[found.path] = found
+            elif first is None:
+                files[found.address] = found
+            elif first.path != found.path:
+                others[found.path] = found._replace(reason=Reason.TWICE)
+            if first and not found.reason and (found.is_given or not found.is_outside):
+                files[found.address] = first._replace(is_given=first.is_given or found.is_given, is_outside=False)
+    read = {found.path for found in files.values()}
+    passed_over = [
+        _passed_over(found, found.reason) for found in others.values() if found.reason and found.path not in read
+    ]
+    return list(files.values()), passed_over
+
+
+def _passed_over(found: FoundFile, reason: Reason, size: int = 0, fingerprint: str = "") -> PassedOver:
+    return PassedOver(_shard(found, size, fingerprint), _printable(without_credentials(found.path)), reason)
+
+
+def _examine_all(files: Sequence[FoundFile], any_remote: bool) -> Iterable[Shard | PassedOver]:
+    if not any_remote:
+        return map(_examine, files)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_REMOTE_THREADS) as pool:
+        return list(pool.map(_examine, files))
+
+
+def _examine(found: FoundFile) -> Shard | PassedOver:
     try:
-        size, fingerprint, head = describe(url)
-    except OSError:  # reading it will record the cause
-        return Shard(found.name, location, 0, _UNREADABLE, url)
-    is_compressed = compression_of(head) is not UNCOMPRESSED
-    has_records = is_compressed or head.startswith(parquet.MAGIC) or json_lines.OPENING.match(head)
-    looks_like_one = (_SHARD_NAME.search(found.name) or has_records) and not _DESCRIPTION.search(found.name)
-    if found.role == "given" or looks_like_one or size > _NOTE_BYTES:
-        return Shard(found.name, location, size, fingerprint, url)
-    return None
+        size, fingerprint, head = describe(found.address)
+    except OSError:
+        return _shard(found, 0, UNREADABLE)
+    if not found.is_given and (reason := reason_by_content(found.name, head)):
+        return _passed_over(found, reason, size, fingerprint)
+    shard = _shard(found, size, fingerprint)
+    # An index would store such a file, and show it to whoever searches.
+    return replace(shard, size=0, fingerprint=LINK_OUT) if found.is_outside and _is_plain_text(shard) else shard
+
+
+def _is_plain_text(shard: Shard) -> bool:
+    from contam.corpus.formats import plain_text  # with NumPy, which a search need not wait for
+    from contam.corpus.formats.known import is_in
+
+    return is_in(shard, [plain_text.FORMAT])
+
+
+def _shard(found: FoundFile, size: int, fingerprint: str) -> Shard:
+    address = found.address
+    location = _printable(without_credentials(address) if is_remote(address) else address)
+    return Shard(_printable(found.name), location, size, fingerprint, "" if location == address else address)
 
 
 def _named(shards: list[tuple[Shard, str]], known: Mapping[str, str]) -> Iterator[Shard]:
     taken, locations = set(known.values()), set()
     for shard, path in shards:
-        location = _printable(shard.location)
+        location = shard.location
         while location in locations:  # URLs that differ only in their query
             location += "+"
         locations.add(location)
         name = known.get(location)
         if name is None:
-            name, parts = _printable(shard.name), PurePosixPath(_printable(without_credentials(path))).parts[1:]
-            while name in taken:
-                depth = name.count("/") + 2
-                name = "/".join(parts[-depth:]) if depth <= len(parts) else f"_/{name}"
+            name = free_name(shard.name, path, taken)
             taken.add(name)
-        yield replace(shard, name=name, location=location)
+        is_unchanged = (name, location) == (shard.name, shard.location)
+        yield shard if is_unchanged else replace(shard, name=name, location=location, url=shard.address)
+
+
+def free_name(name: str, path: str, taken: set[str]) -> str:
+    """Lengthen a name by the folders above it, until no other shard has it."""
+    while name in taken:
+        parts = PurePosixPath(_printable(without_credentials(path))).parts[1:]
+        depth = name.count("/") + 2
+        name = "/".join(parts[-depth:]) if depth <= len(parts) else f"_/{name}"
+    return name
 
 
 def _printable(path: str) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
-
-
-def _local_files(given: str) -> Iterator[_Found]:
-    path = Path(given).expanduser().absolute()
-    if path.exists():
-        yield from _walk(path, path, set()) if path.is_dir() else [_Found(path.name, _regular(path), "given")]
-        return
-    matches = sorted(map(Path, glob.glob(str(Path(given).expanduser()), recursive=True)))  # noqa: PTH207
-    if not matches:
-        raise ContamError(f"{given}: no such file or folder, and no file matches it as a pattern. Check the path.")
-    root, seen = Path(_fixed_folder(given)).expanduser().absolute(), set[Path]()
-    for match in matches:
-        yield from _walk(match.absolute(), root, seen)
-
-
-def _regular(path: Path) -> str:
-    if not path.is_file():
-        raise ContamError(f"{path}: a pipe or device cannot be read twice. Give the file itself; it may be compressed.")
-    return str(path)
-
-
-def _fixed_folder(pattern: str) -> str:
-    return re.split(r"[*?\[]", pattern)[0].rpartition("/")[0] or ("/" if pattern.startswith("/") else "")
-
-
-def _walk(path: Path, root: Path, seen: set[Path]) -> Iterator[_Found]:
-    name = path.relative_to(root).as_posix()
-    is_output = path.is_dir() and any(all((path / own).exists() for own in signs) for signs in _OUTPUT_SIGNS)
-    is_attributes = path.name == "attributes" and path.with_name("documents").is_dir()  # Dolma's hold no text
-    if path != root and path.name in (REMOVAL_LOG, ".contam"):
-        return
-    if path != root and (path.name.startswith(".") or is_attributes):
-        yield _Found(name, str(path), "skipped")
-    elif not path.is_dir():
-        yield _Found(name, str(path), "candidate" if path.is_file() or not path.exists() else "skipped")
-    elif (real := path.resolve()) not in seen:
-        seen.add(real)
-        # Real files before links, so that a file reached both ways keeps its own name.
-        for child in sorted(path.iterdir(), key=lambda child: (child.is_symlink(), child)):
-            if not (is_output and _OWN_FILE.fullmatch(child.name)):
-                yield from _walk(child, root, seen)
-
-
-def _remote_files(url: str) -> list[_Found]:
-    on_web = url.startswith("http")
-    try:
-        with remote_errors():
-            system, path = filesystem(url)
-            if "*" in path.partition("?")[0] or (not on_web and glob.has_magic(path) and not system.exists(path)):
-                root, paths = _fixed_folder(path), system.glob(path, detail=True)
-            elif path.endswith("/") if on_web else system.isdir(path):
-                root, paths = path.rstrip("/"), system.find(path, detail=True)
-            else:
-                system.info(path)
-                return [_Found(PurePosixPath(without_credentials(url)).name, url, "given")]
-    except OSError as error:
-        raise ContamError(f"{without_credentials(url)}: {error}. Check the URL and your credentials.") from None
-    names = {path: path.removeprefix(root + "/") for path, info in sorted(paths.items()) if info["type"] == "file"}
-    if not names:
-        raise ContamError(f"{without_credentials(url)}: no file there. Check the URL.")
-    has_documents = any(name.startswith("documents/") for name in names.values())
-    skipped = re.compile(rf"(^|/)(\.|{REMOVAL_LOG}$)" + ("|^attributes/" if has_documents else ""))
-    return [
-        _Found(name, system.unstrip_protocol(path), "skipped" if skipped.search(name) else "candidate")
-        for path, name in names.items()
-    ]
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")

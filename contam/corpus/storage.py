@@ -2,27 +2,31 @@
 
 import hashlib
 import io
+import os
 import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, BinaryIO
 
 from contam.errors import needs_extra
 
 _EDGE = 64 << 10
+_BUFFER_BYTES = 1 << 16
+_SCHEME = re.compile(r"[a-zA-Z][\w+]+(://|::)")
 _REQUEST_BYTES = 16 << 20
 _RETRY_SECONDS = (0, 0.5, 2, 5)
 _VERSION_KEYS = ("ETag", "etag", "blob_id", "LastModified", "Last-Modified", "updated", "mtime")
 
 
 def is_remote(location: str) -> bool:
-    return re.match(r"[a-zA-Z][\w+]+(://|::)", location) is not None
+    return _SCHEME.match(location) is not None
 
 
 def without_credentials(text: str) -> str:
     """Drop the user, password and query of every URL in `text`."""
+    if "://" not in text:
+        return text
     # Azure puts its container before an @, and outside the web a ? is part of a pattern.
     text = re.sub(r"\b(?!abfs|az|wasb)(\w+://)[^/\s]*@", r"\1", text)
     return re.sub(r"(https?://[^?\s'\"]*)\?[^\s'\"]*", r"\1", text)
@@ -48,24 +52,36 @@ def filesystem(url: str) -> tuple[Any, str]:
 
 
 def open_bytes(url: str) -> BinaryIO:
-    return io.BufferedReader(_Remote(url)) if is_remote(url) else Path(url).open("rb")
+    return io.BufferedReader(_Remote(url)) if is_remote(url) else open(url, "rb", _BUFFER_BYTES)  # noqa: PTH123
 
 
 def describe(url: str) -> tuple[int, str, bytes]:
     """Return a file's size, its fingerprint and its first bytes."""
-    if is_remote(url):
-        remote = _Remote(url, _EDGE)
-        file: BinaryIO = io.BufferedReader(remote)
-        size, version = remote.size, next((remote.info[key] for key in _VERSION_KEYS if key in remote.info), "")
-    else:
-        file, status = open_bytes(url), Path(url).stat()
-        size, version = status.st_size, status.st_mtime_ns
-    with file:
-        head = tail = file.read(_EDGE)
-        if size > _EDGE and file.seekable():
-            file.seek(size - _EDGE)
-            tail = file.read(_EDGE)
+    size, version, head, tail = _remote_edges(url) if is_remote(url) else _local_edges(url)
     return size, hashlib.sha256(f"{size} {version} ".encode() + head + tail).hexdigest()[:24], head
+
+
+def _local_edges(path: str) -> tuple[int, object, bytes, bytes]:
+    # With no file object, since a folder may hold a million files.
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        status = os.fstat(descriptor)
+        head = os.read(descriptor, min(_EDGE, status.st_size))
+        tail = os.pread(descriptor, _EDGE, status.st_size - _EDGE) if status.st_size > _EDGE else head
+    finally:
+        os.close(descriptor)
+    return status.st_size, status.st_mtime_ns, head, tail
+
+
+def _remote_edges(url: str) -> tuple[int, object, bytes, bytes]:
+    remote = _Remote(url, _EDGE)
+    with io.BufferedReader(remote) as file:
+        head = tail = file.read(_EDGE)
+        if remote.size > _EDGE and file.seekable():
+            file.seek(remote.size - _EDGE)
+            tail = file.read(_EDGE)
+    version = next((remote.info[key] for key in _VERSION_KEYS if key in remote.info), "")
+    return remote.size, version, head, tail
 
 
 class _Remote(io.RawIOBase):

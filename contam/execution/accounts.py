@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from contam.corpus.batch import Batch
 from contam.corpus.problem import Problem
+from contam.corpus.shard import owner_of
 from contam.execution.chunks import ChunkStats
 from contam.store.columns import COUNT, FLAG, TEXT
 from contam.store.tables import TableWriter, write_table
@@ -28,14 +29,17 @@ class ChunkJob(Protocol):
     def write(self, batches: Iterator[Batch], folder: Path) -> None: ...
 
 
-def write_chunk(job: ChunkJob, read: Iterable[Batch | Problem], folder: Path) -> ChunkStats:
-    """Run a job in a new folder, and put the tables `sources` and `problems` beside what it writes."""
+def write_chunk(job: ChunkJob, read: Iterable[Batch | Problem], folder: Path, shards: Container[str]) -> ChunkStats:
+    """Run a job in a new folder, and put the tables `sources` and `problems` beside what it writes.
+
+    `shards` are the names of its shards, under which the members of archives are counted.
+    """
     folder.mkdir()
     # Once it has freed a block this large, glibc keeps each batch's memory for the next, and pages stop faulting.
     np.empty(30 << 20, np.uint8)
     started = time.perf_counter()
     with closing(TableWriter(folder / "problems.parquet", PROBLEMS)) as problems:
-        account = _Account(problems)
+        account = _Account(problems, shards)
         job.write(account.counted(read), folder)
     write_table(folder / SOURCES_FILE, SOURCES, [account.sources()])
     seconds = time.perf_counter() - started
@@ -43,7 +47,8 @@ def write_chunk(job: ChunkJob, read: Iterable[Batch | Problem], folder: Path) ->
 
 
 class _Account:
-    def __init__(self, problems: TableWriter) -> None:
+    def __init__(self, problems: TableWriter, shards: Container[str]) -> None:
+        self._shards = shards
         self._problem_table = problems
         self.problems = 0
         self.documents = Counter[tuple[str, str]]()  # by shard and source
@@ -65,9 +70,14 @@ class _Account:
         ]
 
     def _count(self, batch: Batch) -> None:
-        names, codes = batch.coded_sources()
-        documents = np.bincount(codes).tolist()
-        sizes = np.bincount(codes, np.diff(batch.offsets)).tolist()
-        for source, count, size in zip(names, documents, sizes, strict=True):
-            self.documents[batch.shard, source] += count
-            self.bytes[batch.shard, source] += int(size)
+        sizes = np.diff(batch.offsets)
+        if batch.shards[0] == batch.shards[-1]:  # a shard's documents stand together
+            sources, codes = batch.coded_sources()
+            counts, totals = np.bincount(codes).tolist(), np.bincount(codes, sizes).astype(np.int64).tolist()
+            groups = zip([batch.shards[0]] * len(sources), sources, counts, totals, strict=True)
+        else:
+            groups = zip(batch.shards, batch.sources, [1] * len(batch), sizes.tolist(), strict=True)
+        for shard, source, count, size in groups:
+            key = owner_of(shard, self._shards), source
+            self.documents[key] = self.documents.get(key, 0) + count
+            self.bytes[key] = self.bytes.get(key, 0) + size

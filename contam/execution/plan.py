@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from contam.corpus.shard import WHOLE, Shard
 
 LEAST_CHUNK, MOST_CHUNK = 32 << 20, 1 << 30
+_LEAST_COST = 1 << 10  # opening a file takes as long as reading a few kilobytes
 _CHUNKS = 128  # chunks grow once a corpus would have more
 TYPICAL_RATIO = 3  # of text to compressed bytes; it only sizes the work
 _SAMPLED_SHARDS = 32  # a sample spreads over at least this many, if there are so many
@@ -15,7 +16,7 @@ _SAMPLED_BYTES = 32 << 20  # and over at least this much of the start of each
 
 def stored(shards: Sequence[Shard]) -> list[Shard]:
     """Return shards as they may be written down: without the URLs, which may hold credentials."""
-    return [replace(shard, url="") for shard in shards]
+    return [replace(shard, url="") if shard.url else shard for shard in shards]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,5 +90,5 @@ def _packs(shards: Sequence[Shard], chunk_bytes: int) -> list[ShardGroup]:
             packs.append(ShardGroup([], WHOLE))
             room = chunk_bytes // TYPICAL_RATIO
         packs[-1].shards.append(shard)
-        room -= shard.size
+        room -= max(shard.size, _LEAST_COST)
     return packs

@@ -17,7 +17,7 @@ from contam.corpus.blocks import Block, read_blocks
 from contam.corpus.formats.format import Request
 from contam.corpus.layouts import ReadOptions
 from contam.corpus.problem import Problem
-from contam.corpus.reader import parse
+from contam.corpus.reader import Parser
 from contam.corpus.shard import WHOLE, Shard
 from contam.corpus.storage import is_remote
 from contam.errors import ContamError
@@ -29,6 +29,8 @@ from contam.store.atomic import building
 from contam.store.json_files import digest
 
 ShardBlocks = Iterator[tuple[Shard, Block]]
+
+_REPORTED_BYTES = 1 << 17
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,9 @@ class Workspace:
             if chunk.stats.last:
                 break
         return chunks
+
+    def chunk_folder(self, group: ShardGroup, number: int) -> Path:
+        return self.folder / f"{self.stem(group)}-{number}"
 
     def chunk_folders(self, group: ShardGroup) -> list[Path]:
         """Return the folders of a group's chunks, finished or not, in no order."""
@@ -110,9 +115,10 @@ class ShardTask:
 
     def run(self, job: ChunkJob, advance: Advance) -> None:
         stream = ShardStream(self, advance)
+        names = {shard.name for shard in self.group.shards}
         for folder, blocks in stream.chunks():
             with building(folder, shared=True) as draft:
-                stats = write_chunk(job, stream.parsed(blocks), draft)
+                stats = write_chunk(job, stream.parsed(blocks), draft, names)
                 seal(draft, stream.completed(stats))
 
     def chunks(self) -> list[Chunk]:
@@ -138,6 +144,7 @@ class ShardStream:
         self._sample = task.workspace.sample
         self._request = Request(task.workspace.options, task.group.chunk_bytes, self._wants, whole_records)
         self._stem = task.workspace.stem(task.group)
+        self._unreported = 0
         self._wanted: dict[int, bool] = {}
         self._start_chunk()
 
@@ -149,8 +156,10 @@ class ShardStream:
                 yield self._folder(number), self._noting_ends(blocks)
 
     def parsed(self, blocks: ShardBlocks) -> Iterator[Batch | Problem]:
+        parser = Parser(self._request.options)
         for shard, block in blocks:
-            yield from parse(shard.name, block, self._request.options, self._sampled(shard, block))
+            yield from parser.add(block, self._sampled(shard, block))
+        yield from parser.flush()
 
     def completed(self, stats: ChunkStats) -> ChunkStats:
         """Add what only the stream knows of the chunk that has just gone past."""
@@ -186,24 +195,33 @@ class ShardStream:
             for block in read_blocks(shard, self._request):
                 self._reading_seconds += time.perf_counter() - started
                 if stop < shard.size and block.position > stop:
-                    block = replace(block, position=shard.size, last=True)
-                self._advance((block.position - position) / self._task.stripes)
-                position = block.position
+                    block = block._replace(position=shard.size, last=True)
+                if block.position > position:
+                    self._note_progress(block.position - position)
+                    position = block.position
                 yield shard, block
                 if block.last:
                     break
                 started = time.perf_counter()
 
+    def _note_progress(self, size: int) -> None:
+        # Saved up, since a worker sends each amount through a pipe.
+        self._unreported += size
+        if self._unreported >= _REPORTED_BYTES:
+            self._advance(self._unreported / self._task.stripes)
+            self._unreported = 0
+
     def _noting_ends(self, blocks: ShardBlocks) -> ShardBlocks:
         for shard, block in blocks:
             if block.last:
                 self._shards_ended += 1
-                self._met_damage |= block.cause is not None
+            if block.to_end and block.cause:
+                self._met_damage = True
             yield shard, block
 
     def _sampled(self, shard: Shard, block: Block) -> NDArray[np.bool_] | None:
         if not self._sample or block.records is None:
             return None
-        seed = random.Random(f"{self._sample.seed} {shard.name} {block.line}").getrandbits(64)
+        seed = random.Random(f"{self._sample.seed} {block.shard} {block.line}").getrandbits(64)
         share_kept = self._sample.within(shard)[1]
         return np.random.default_rng(seed).random(block.end - block.line) < share_kept

@@ -13,8 +13,8 @@ from contam.store.database import connect, literal, path_literal
 _EMPTY = {
     "sources": "shard VARCHAR, source VARCHAR, documents BIGINT, bytes BIGINT",
     "problems": "shard VARCHAR, line BIGINT, cause VARCHAR, to_end BOOLEAN",
-    "documents": "shard VARCHAR, line BIGINT, source VARCHAR, bytes BIGINT",
-    "text": "shard VARCHAR, line BIGINT, source VARCHAR, text VARCHAR, turns VARCHAR",
+    "documents": "shard VARCHAR, line BIGINT, source VARCHAR, id VARCHAR, bytes BIGINT",
+    "text": "shard VARCHAR, line BIGINT, source VARCHAR, id VARCHAR, text VARCHAR, field VARCHAR, turns VARCHAR",
 }
 
 
@@ -46,7 +46,7 @@ def write_catalog(index: Path, manifest: Manifest) -> None:
         names = ", ".join(literal(part.name) for part in manifest.parts)
         # The variable lets the index move. Unset, the views work from inside its folder.
         path = f"coalesce(getvariable('index_folder'), '.') || '/{PARTS}/' || name || '/{table}.parquet'"
-        return f"read_parquet([{path} for name in [{names}]], hive_partitioning = false)"
+        return f"read_parquet([{path} for name in [{names}]], hive_partitioning = false, union_by_name = true)"
 
     shards = [
         [getattr(shard, name) for shard in manifest.shards] for name in ("name", "location", "size", "fingerprint")

@@ -1,12 +1,14 @@
 """An open index. The rest of contam reaches its files only through this."""
 
+import shlex
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contam.index import layout
-from contam.index.manifest import Manifest, load_manifest
+from contam.index.manifest import USUAL_FIELDS, Manifest, load_manifest
 from contam.index.part import IndexPart
+from contam.progress import log
 
 if TYPE_CHECKING:
     import duckdb
@@ -41,9 +43,19 @@ class Index:
 
         names: set[str] = set()
         for part in self.parts:
-            with part.reading():
+            with part.reading():  # a source is spelt alike for every tokeniser
                 names.update(self.postings(part).by_source(Query.all_query()))
         return sorted(names)
+
+    def tell_of_age(self) -> None:
+        """Say what an index that an earlier contam built cannot do."""
+        if not self.manifest.has_current_postings:
+            log.warning(
+                f"{self.path} was built with another tokeniser, so all its text is read, which is slower. "
+                f"To rebuild it from that text, run: contam index {shlex.quote(str(self.path))}"
+            )
+        if self.manifest.fields == USUAL_FIELDS:
+            log.warning(f"{self.path} holds {USUAL_FIELDS}. Index its shards again to have every field.")
 
     def postings(self, part: IndexPart) -> "Postings":
         postings = self._open.get(part.record.name)
@@ -60,10 +72,10 @@ class Index:
         """Return the document at a line of the shard with that name."""
         from contam.corpus.documents import document_in, shard_named
 
-        shard = shard_named(self.manifest.shards, name)
+        shard, name = shard_named(self.manifest.shards, name)
         for part in self.parts:
             if shard in self.manifest.groups[part.record.group].shards:
-                row = part.row_of(shard.name, line)
+                row = part.row_of(name, line)
                 if row is not None:
                     (batch,) = part.batches([row])
                     return document_in(batch, line)

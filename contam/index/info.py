@@ -23,6 +23,7 @@ class IndexInfo:
     shards: int
     parts: int
     tokeniser: str
+    fields: str  # of its records, that it holds
     by_source: dict[str, Size]  # the largest first
     complete: bool
     gaps: list[str]  # each reason why it is not
@@ -50,6 +51,7 @@ def describe_index(path: Path, verify: bool) -> IndexInfo:
         shards=len(index.manifest.shards),
         parts=len(index.parts),
         tokeniser=index.manifest.tokeniser,
+        fields=index.manifest.fields,
         by_source={source: Size(documents, size) for source, documents, size in sources},
         complete=not gaps,
         gaps=gaps,

@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from contam.corpus.layouts import ReadOptions
+from contam.corpus.links import first_moved_link
 from contam.corpus.shard import Shard
 from contam.errors import ContamError
 from contam.execution.plan import Sample, ShardGroup
@@ -13,7 +14,9 @@ from contam.store.atomic import building
 from contam.store.json_files import load_versioned, write_json
 from contam.text.rules import TOKENISER
 
-FORMAT = 1
+FORMAT = 2
+# What the parts of format 1 hold, unless a field was named.
+USUAL_FIELDS = "only text or raw_content, or a chat's turns, as contam 0.2 indexed them"
 
 
 class PartRecord(msgspec.Struct, frozen=True):
@@ -22,6 +25,7 @@ class PartRecord(msgspec.Struct, frozen=True):
     documents: int
     bytes: int
     problems: int
+    every_field: bool = False  # was read, unless one was named; not so in format 1
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -35,6 +39,18 @@ class Manifest(msgspec.Struct, frozen=True):
     groups: list[ShardGroup] = []
     parts: list[PartRecord] = []
     finished: bool = False  # false from the start of a build until its end
+    links: dict[str, str] = {}  # where each input led, if it was given through a link
+    unread: list[str] = []  # files that format 1 passed over, though they may hold text
+
+    @property
+    def has_current_postings(self) -> bool:
+        return self.tokeniser == TOKENISER
+
+    @property
+    def fields(self) -> str:
+        """Say which fields of its records it holds."""
+        is_narrow = not self.reading.layout.text_field and not all(part.every_field for part in self.parts)
+        return USUAL_FIELDS if is_narrow else self.reading.layout.fields
 
     @property
     def shards(self) -> list[Shard]:
@@ -51,6 +67,8 @@ class Manifest(msgspec.Struct, frozen=True):
         problems = sum(part.problems for part in self.parts)
         if problems:
             gaps.append(f"The index lacks input that could not be read (lines or shards: {problems:,}).")
+        if link := first_moved_link(self.links):
+            gaps.append(f"{link} leads to another place than when the index was built: index that in a new folder.")
         return gaps
 
 
@@ -58,11 +76,8 @@ def load_manifest(path: Path) -> Manifest:
     if not is_index(path):
         raise ContamError(f"{path}: not an index. Make one with contam index SHARDS --out INDEX.")
     manifest = load_versioned(path / MANIFEST, Manifest, FORMAT)
-    if manifest.tokeniser != TOKENISER:
-        raise ContamError(
-            f"{path}: built with tokeniser {manifest.tokeniser}, and this contam has {TOKENISER}, so a search could "
-            "miss text. Index the shards again, in a new folder."
-        )
+    if manifest.format == 1:
+        return msgspec.structs.replace(manifest, unread=manifest.passed_over)
     return manifest
 
 

@@ -1,13 +1,16 @@
 """Count the documents of an index that hold some phrases, and show the first."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from tantivy import Occur, Query
 
 from contam.errors import ContamError
 from contam.index.index import Index
+from contam.index.part import IndexPart
 from contam.index.postings import any_of, phrase, term
 from contam.wording import some
 
@@ -24,6 +27,7 @@ class Snippet:
     text: str
     start: int  # of `text`, in characters of the document
     marks: list[tuple[int, int]]  # where the phrases are, in `text`
+    id: str | None  # the document's own id, path or URL
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,7 @@ class SearchResult:
     snippets: list[Snippet]
     complete: bool
     gaps: list[str]  # each reason why the index may lack text of its corpus
+    fields: str  # of its records, that the index holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,32 +49,60 @@ class PhraseSearch:
 
 
 def search_index(index: Index, search: PhraseSearch, limit: int) -> SearchResult:
-    query = _query(index, search)
+    index.tell_of_age()
+    search = replace(search, sources=[name for wanted in search.sources for name in _sources_named(index, wanted)])
+    find = (
+        partial(_in_postings, index, _query(search))
+        if index.manifest.has_current_postings
+        else partial(_in_text, search)
+    )
     by_source = Counter[str]()
     snippets: list[Snippet] = []
     for part in index.parts:
         with part.reading():
-            postings = index.postings(part)
-            found = postings.by_source(query)
+            found, rows = find(part, limit - len(snippets))
             by_source.update(found)
-            if found and len(snippets) < limit:
+            if rows:
                 from contam.index.snippets import excerpts_of  # totals alone should not wait for Numba
 
-                rows = postings.rows(query, min(limit - len(snippets), sum(found.values())))
                 for batch, document, text, start, marks in excerpts_of(part, rows, [*search.all_of, *search.any_of]):
                     snippets.append(Snippet(**batch.place(document), text=text, start=start, marks=marks))
     gaps = index.manifest.gaps
     ranked = dict(sorted(by_source.items(), key=lambda pair: (-pair[1], pair[0])))
-    return SearchResult(by_source.total(), ranked, snippets, not gaps, gaps)
+    return SearchResult(by_source.total(), ranked, snippets, not gaps, gaps, index.manifest.fields)
 
 
-def _query(index: Index, search: PhraseSearch) -> Query:
+def _in_postings(index: Index, query: Query, part: IndexPart, most: int) -> tuple[Mapping[str, int], list[int]]:
+    """Return the documents of a part that match, by source, and the rows of the first `most`."""
+    postings = index.postings(part)
+    found = postings.by_source(query)
+    return found, postings.rows(query, min(most, sum(found.values()))) if found and most > 0 else []
+
+
+def _in_text(search: PhraseSearch, part: IndexPart, most: int) -> tuple[Mapping[str, int], list[int]]:
+    """Do the same by reading its text, since postings of another tokeniser could miss a document."""
+    from contam.index.snippets import holders_of
+
+    found, rows, row = Counter[str](), list[int](), 0
+    for batch in part.batches():
+        required, optional, excluded = holders_of(batch, [search.all_of, search.any_of, search.none_of])
+        has_option = optional.any(0) if search.any_of else True
+        matching: Any = required.all(0) & has_option & ~excluded.any(0)
+        for document in matching.nonzero()[0].tolist():
+            if not search.sources or batch.sources[document] in search.sources:
+                found[batch.sources[document]] += 1
+                if len(rows) < most:
+                    rows.append(row + document)
+        row += len(batch)
+    return found, rows
+
+
+def _query(search: PhraseSearch) -> Query:
     required = [phrase(words) for words in search.all_of]
     if search.any_of:
         required.append(any_of([phrase(words) for words in search.any_of]))
     if search.sources:
-        names = [name for wanted in search.sources for name in _sources_named(index, wanted)]
-        required.append(any_of([term("source", name) for name in names]))
+        required.append(any_of([term("source", name) for name in search.sources]))
     clauses = [(Occur.Must, query) for query in required]
     clauses += [(Occur.MustNot, phrase(words)) for words in search.none_of]
     return Query.boolean_query(clauses) if len(clauses) > 1 else required[0]

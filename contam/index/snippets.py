@@ -1,13 +1,14 @@
-"""Cut the words around a phrase out of an index's documents."""
+"""Find phrases in the stored text of an index, and cut out the words around them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from contam.corpus.batch import Batch, pack
 from contam.index.part import IndexPart
-from contam.text.arrays import Hashes
+from contam.text.arrays import Flags, Hashes, Integers
 from contam.text.tokens import Tokens, tokenise
 
 Span = tuple[int, int]
@@ -27,8 +28,7 @@ class Excerpt(NamedTuple):
 
 def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence[str]]) -> Iterator[Excerpt]:
     """Yield the first place in each row that holds one of `phrases`."""
-    sought = tokenise(*pack([" ".join(words) for words in phrases]))
-    hashed = np.split(sought.hashes, sought.bounds[1:-1])
+    hashed = _hashed(phrases)
     for batch in part.batches(rows):
         tokens = tokenise(batch.data, batch.offsets)
         for document in range(len(batch)):
@@ -39,13 +39,35 @@ def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence
             yield _excerpt(batch, tokens, document, places)
 
 
-def _places(tokens: Tokens, document: int, phrase: Hashes) -> list[Span]:
-    """Return where a phrase starts and ends in a document, in tokens of the batch."""
-    low, high = tokens.bounds[document : document + 2]
+def holders_of(batch: Batch, groups: Sequence[Sequence[Sequence[str]]]) -> list[Flags]:
+    """For each group of phrases, return a table of which documents (columns) hold each phrase (rows)."""
+    tokens, tables = tokenise(batch.data, batch.offsets), []
+    for phrases in groups:
+        table = np.zeros((len(phrases), len(batch)), np.bool_)
+        for row, phrase in enumerate(_hashed(phrases)):
+            starts = _starts(tokens, 0, len(tokens.hashes), phrase)
+            documents = tokens.bounds.searchsorted(starts, "right") - 1
+            table[row, documents[starts + len(phrase) <= tokens.bounds[documents + 1]]] = True
+        tables.append(table)
+    return tables
+
+
+def _hashed(phrases: Sequence[Sequence[str]]) -> list[Hashes]:
+    tokens = tokenise(*pack([" ".join(words) for words in phrases]))
+    return [tokens.hashes[first:last] for first, last in pairwise(tokens.bounds)]
+
+
+def _starts(tokens: Tokens, low: int, high: int, phrase: Hashes) -> Integers:
     last_start = max(low, high - len(phrase) + 1)
     starts = low + np.flatnonzero(tokens.hashes[low:last_start] == phrase[0])
     for offset, value in enumerate(phrase):
         starts = starts[tokens.hashes[starts + offset] == value]
+    return starts
+
+
+def _places(tokens: Tokens, document: int, phrase: Hashes) -> list[Span]:
+    """Return where a phrase starts and ends in a document, in tokens of the batch."""
+    starts = _starts(tokens, tokens.bounds.item(document), tokens.bounds.item(document + 1), phrase)
     return [(start, start + len(phrase)) for start in starts[:_MOST_MARKS].tolist()]
 
 

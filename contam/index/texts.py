@@ -5,25 +5,29 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from contam.corpus.arrow_records import kept_rows, string_buffers
 from contam.corpus.batch import Batch
+from contam.corpus.record_text import Segment
 from contam.index import layout
+from contam.store.columns import COUNT, DOCUMENT, TEXT
 from contam.store.tables import TableWriter
 
-_PLACE = {"shard": pa.string(), "line": pa.int64(), "source": pa.string()}
-DOCUMENTS = pa.schema({**_PLACE, "bytes": pa.int64()})
-TEXTS = pa.schema({**_PLACE, "text": pa.large_string(), "turns": pa.string()})
+DOCUMENTS = pa.schema({**DOCUMENT, "bytes": COUNT})
+# `field` is where a text begins. `turns` is JSON, for a text with more: where each turn or field begins.
+TEXTS = pa.schema({**DOCUMENT, "text": pa.large_string(), "field": TEXT, "turns": TEXT})
 _GROUP_BYTES = 1 << 18
+_SEGMENTS = msgspec.json.Decoder(list[Segment])
 
 
 class TextWriter:
     def __init__(self, part: Path) -> None:
         rising: dict[str, Any] = {
-            "use_dictionary": ["shard", "source"],
+            "use_dictionary": ["shard", "source", "field"],
             "column_encoding": {"line": "DELTA_BINARY_PACKED"},
         }
         self._documents = TableWriter(part / layout.DOCUMENTS, DOCUMENTS, **rising)
@@ -32,13 +36,19 @@ class TextWriter:
         )
 
     def add(self, batch: Batch) -> None:
-        place = [pa.repeat(batch.shard, len(batch)), pa.array(batch.lines), pa.array(batch.sources, pa.string())]
-        texts = pa.LargeStringArray.from_buffers(len(batch), pa.py_buffer(batch.offsets), pa.py_buffer(batch.data))
-        turns = pa.nulls(len(batch), pa.string())
-        if batch.turns:
-            turns = pa.array([json.dumps(batch.turns[d]) if d in batch.turns else None for d in range(len(batch))])
+        count = len(batch)
+        place = [
+            pa.array(batch.shards, TEXT),
+            pa.array(batch.lines),
+            pa.array(batch.sources, TEXT),
+            pa.array(list(batch.ids) or [None] * count, TEXT),
+        ]
+        texts = pa.LargeStringArray.from_buffers(count, pa.py_buffer(batch.offsets), pa.py_buffer(batch.data))
+        fields = pa.array(batch.fields or [None] * count, TEXT)
+        encoded = {document: msgspec.json.encode(segments) for document, segments in batch.segments.items()}
+        segments = pa.array(map(encoded.get, range(count)), TEXT) if encoded else pa.nulls(count, TEXT)
         self._documents.add(pa.table([*place, np.diff(batch.offsets)], schema=DOCUMENTS))
-        self._texts.add(pa.table([*place, texts, turns], schema=TEXTS))
+        self._texts.add(pa.table([*place, texts, fields, segments], schema=TEXTS))
 
     def close(self) -> None:
         try:
@@ -61,7 +71,7 @@ def read_texts(part: Path, rows: Sequence[int] | None = None) -> Iterator[Batch]
                     continue
                 keep = np.isin(np.arange(start, end), here)
             (piece,) = file.read_row_group(group, use_threads=False).combine_chunks().to_batches()
-            yield from _batches(piece if keep is None else kept_rows(piece, keep))
+            yield _batch(piece if keep is None else kept_rows(piece, keep))
 
 
 def find_row(part: Path, shard: str, line: int) -> int | None:
@@ -71,17 +81,28 @@ def find_row(part: Path, shard: str, line: int) -> int | None:
     return next((row for row in rows if places["shard"][row].as_py() == shard), None)
 
 
-def _batches(piece: pa.RecordBatch) -> Iterator[Batch]:
-    shards = piece["shard"]
-    # A shard's documents stand together, so equal ends mean one shard.
-    ends = [len(piece)] if shards[0] == shards[-1] else np.cumsum(shards.value_counts().field(1)).tolist()
-    for start, end in zip([0, *ends], ends, strict=False):
-        rows = piece.slice(start, end - start)
-        turns = rows["turns"].to_pylist() if rows["turns"].null_count < len(rows) else []
-        yield Batch(
-            shards[start].as_py(),
-            np.from_dlpack(rows["line"]).astype(np.int64),
-            rows["source"].to_pylist(),
-            *string_buffers(rows["text"]),
-            {document: json.loads(text) for document, text in enumerate(turns) if text},
-        )
+def _batch(rows: pa.RecordBatch) -> Batch:
+    data, offsets = string_buffers(rows["text"])
+    lines = np.from_dlpack(rows["line"]).astype(np.int64)
+    shards, sources = _strings(rows["shard"]), _strings(rows["source"])
+    if "id" not in rows.schema.names:  # format 1, which kept neither ids nor the names of fields
+        turns = {document: _segments_of_turns(text) for document, text in _present(rows["turns"])}
+        return Batch(shards, lines, sources, data, offsets, segments=turns)
+    segments = {document: _SEGMENTS.decode(text) for document, text in _present(rows["turns"])}
+    return Batch(shards, lines, sources, data, offsets, _strings(rows["id"]), _strings(rows["field"]), segments)
+
+
+def _strings(column: pa.Array) -> list[Any]:
+    """Convert each different value once, since most columns have few."""
+    coded = column.dictionary_encode(null_encoding="encode")
+    values = coded.dictionary.to_pylist()
+    return [values[code] for code in np.from_dlpack(coded.indices).tolist()]
+
+
+def _present(column: pa.Array) -> Iterator[tuple[int, str]]:
+    values = column.to_pylist() if column.null_count < len(column) else []
+    return ((row, value) for row, value in enumerate(values) if value)
+
+
+def _segments_of_turns(text: str) -> list[Segment]:
+    return [Segment(start, None, f"{number} ({role})") for number, (start, role) in enumerate(json.loads(text), 1)]

@@ -52,6 +52,7 @@ class Frequencies:
     gaps: list[str]  # each reason why the counts may be too low
     problems: list[Problem]  # the first few
     estimate: Estimate | None  # if a sample was read
+    fields: str  # of the records, that were read
 
 
 Counts = Mapping[tuple[int, int], dict[str, Count]]  # by the numbers of two terms, and then by source
@@ -76,6 +77,7 @@ def count_in(source: Source, terms: TermList, window: int | None, execution: Exe
             gaps=gaps,
             problems=first_problems(found.problems()),
             estimate=estimate(found.chunks, source.sample.share) if source.sample else None,
+            fields=source.fields,
         )
 
 

@@ -10,8 +10,8 @@ import msgspec
 
 from contam.corpus.batch import Batch
 from contam.corpus.problem import Problem
-from contam.corpus.shard import Shard
-from contam.corpus.shards import Listing
+from contam.corpus.shard import Shard, owner_of
+from contam.corpus.shards import warn_of_passed_over
 from contam.corpus.storage import describe
 from contam.errors import ContamError
 from contam.execution.accounts import SOURCES_FILE, ChunkJob, write_chunk
@@ -20,7 +20,7 @@ from contam.execution.plan import Sample
 from contam.finders.finder import Lookup
 from contam.index.index import Index
 from contam.index.part import DamagedPartError, IndexPart
-from contam.pipeline.shard_source import check_same_corpus, record_of
+from contam.pipeline.shard_source import check_same_corpus, records_of, state_of
 from contam.pipeline.source import Source
 from contam.progress import Advance
 from contam.runs.completeness import Read
@@ -36,16 +36,28 @@ class IndexSource(Source):
         """A shard whose location is in `names` keeps the name that it has there."""
         manifest = index.manifest
         shards = _renamed(manifest.shards, names)
-        listing = Listing(shards, manifest.roots, manifest.passed_over)
-        listing.warn_of_passed_over()
+        index.tell_of_age()
+        warn_of_passed_over(manifest.passed_over)
         self._index = index
         self._names = {old.name: new.name for old, new in zip(manifest.shards, shards, strict=True)}
-        self.corpus = record_of([str(index.path)], listing)
+        self.corpus = CorpusRecord(
+            inputs=[str(index.path)],
+            roots=manifest.roots,
+            state=state_of(shards),
+            shards=records_of(shards),
+            passed_over=manifest.passed_over,
+            selection=manifest.reading.selection,
+            links=manifest.links,
+            unread=manifest.unread,
+        )
+        self.fields = manifest.fields
         self.options = manifest.reading
         self.sample = sample
 
     def tasks(self, folder: Path, lookup: Lookup | None) -> list["PartTask"]:
         groups = self._index.manifest.groups
+        if not self._index.manifest.has_current_postings:
+            lookup = None
         names = [{shard.name: self._names[shard.name] for shard in group.shards} for group in groups]
         return [PartTask(part, names[part.record.group], folder, self.sample, lookup) for part in self._index.parts]
 
@@ -111,7 +123,7 @@ class PartTask:
     def run(self, job: ChunkJob, advance: Advance) -> None:
         damage: list[DamagedPartError] = []
         with building(self.folder, shared=True) as draft:
-            stats = write_chunk(job, self._read(damage), draft)
+            stats = write_chunk(job, self._read(damage), draft, set(self.names.values()))
             if self.sample:
                 stats = msgspec.structs.replace(stats, seconds=stats.seconds / self.sample.share)
             elif not damage:
@@ -124,15 +136,20 @@ class PartTask:
 
     def _read(self, damage: list[DamagedPartError]) -> Iterator[Batch | Problem]:
         """Yield the problems that the part inherits, and its documents. If it breaks off, add why to `damage`."""
+        any_renamed = any(old != new for old, new in self.names.items())
         try:
             for problem in self.part.problems():
-                yield replace(problem, shard=self.names[problem.shard])
+                yield replace(problem, shard=self._renamed(problem.shard))
             for batch in self.part.batches(self._rows()):
-                yield replace(batch, shard=self.names[batch.shard])
+                yield replace(batch, shards=list(map(self._renamed, batch.shards))) if any_renamed else batch
         except DamagedPartError as error:
             damage.append(error)
             for name in self.names.values():
                 yield Problem(name, None, str(error), to_end=True)
+
+    def _renamed(self, name: str) -> str:
+        owner = owner_of(name, self.names)
+        return self.names[owner] + name.removeprefix(owner)
 
     def _rows(self) -> list[int] | None:
         if not self.sample:

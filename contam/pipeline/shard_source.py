@@ -1,15 +1,15 @@
 """Files, folders, globs and URLs as a source."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from contam.corpus.layouts import ReadOptions
+from contam.corpus.links import full_name, links_among
 from contam.corpus.preview import check_layout
-from contam.corpus.shards import Listing, find_shards
-from contam.corpus.storage import is_remote, without_credentials
+from contam.corpus.shard import Shard
+from contam.corpus.shards import find_shards, warn_of_passed_over
 from contam.errors import ContamError
 from contam.execution.plan import Sample, ShardGroup, plan, stored
 from contam.execution.shard_tasks import ShardTask, Workspace
@@ -29,10 +29,19 @@ class ShardSource(Source):
         self, inputs: Sequence[str], options: ReadOptions, sample: Sample | None, names: Mapping[str, str]
     ) -> None:
         """A shard whose location is in `names` keeps the name that it has there."""
-        self._listing = find_shards(inputs, names)
+        self._listing = find_shards(inputs, names, options.selection)
         check_layout(self._listing.shards, options)
-        self._listing.warn_of_passed_over()
-        self.corpus = record_of(inputs, self._listing)
+        warn_of_passed_over(self._listing.passed_over)
+        self.corpus = CorpusRecord(
+            inputs=[full_name(given) for given in inputs],
+            roots=self._listing.roots,
+            state=state_of(self._listing.shards),
+            shards=records_of(self._listing.shards),
+            passed_over=self._listing.passed_over,
+            selection=options.selection,
+            links=links_among(inputs),
+        )
+        self.fields = options.layout.fields
         self.options = options
         self.sample = sample
 
@@ -49,12 +58,12 @@ class ShardSource(Source):
         check_same_corpus(self.corpus, earlier, run)
 
 
-def record_of(inputs: Sequence[str], listing: Listing) -> CorpusRecord:
-    """Describe listed shards as a run keeps them."""
-    given = [without_credentials(one) if is_remote(one) else os.path.abspath(one) for one in inputs]  # noqa: PTH100
-    state = digest(sorted(stored(listing.shards), key=lambda shard: shard.name))
-    shards = [ShardRecord(shard.name, shard.location, shard.fingerprint) for shard in listing.shards]
-    return CorpusRecord(given, listing.roots, state, shards, listing.passed_over)
+def state_of(shards: Sequence[Shard]) -> str:
+    return digest(sorted(stored(shards), key=lambda shard: shard.name))
+
+
+def records_of(shards: Sequence[Shard]) -> list[ShardRecord]:
+    return [ShardRecord(shard.name, shard.location, shard.fingerprint) for shard in shards]
 
 
 def check_same_corpus(corpus: CorpusRecord, earlier: CorpusRecord, run: Path) -> None:

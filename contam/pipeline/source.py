@@ -27,6 +27,7 @@ class Source(ABC):
     corpus: CorpusRecord
     options: ReadOptions
     sample: Sample | None
+    fields: str  # says which fields of its records are read
     just_listed: bool  # its shards were looked at a moment ago, so they need no second look
 
     @abstractmethod

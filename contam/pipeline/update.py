@@ -138,6 +138,9 @@ def _all_settings(source: Source, own: Any) -> dict[str, Any]:
         "contam": __version__,
         "tokeniser": TOKENISER,
         **msgspec.to_builtins(source.options.layout),
+        "fields": source.fields,
+        **msgspec.to_builtins(source.options.selection),
+        "tokenizer": source.options.tokenizer,
         "max_record_mb": source.options.record_mb,
         "sample": source.sample and [source.sample.share, source.sample.seed],
     }

@@ -2,15 +2,20 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from contam.corpus.layouts import UNKNOWN_SOURCE, Layout, ReadOptions
+from contam.corpus import field_names
+from contam.corpus.batch import Batch
+from contam.corpus.formats import json_lines, parquet, plain_text
+from contam.corpus.formats.known import is_in
+from contam.corpus.layouts import Layout, ReadOptions
 from contam.corpus.preview import check_layout
 from contam.corpus.problem import Problem
 from contam.corpus.reader import read_shard
+from contam.corpus.shard import Shard
 from contam.corpus.shards import find_shards
 from contam.errors import ContamError
 from contam.probes.data import Data, text_of
@@ -55,7 +60,7 @@ def _is_corpus(data: Data, layout: Layout) -> bool:
     source = _first_source(data, layout)
     if source is None:
         return False
-    return source != UNKNOWN_SOURCE or not Path(data.source).is_file()
+    return not Path(data.source).is_file() or source != Path(data.source).name
 
 
 def _select_documents(data: Data, layout: Layout) -> list[Text]:
@@ -90,8 +95,8 @@ def _select_documents(data: Data, layout: Layout) -> list[Text]:
 def _first_source(data: Data, layout: Layout) -> str | None:
     """Return the source of the first document, if the data begins as a corpus does."""
     try:
-        shard = find_shards(data.source).shards[0]
-    except ContamError:
+        shard = next(_usual_shards(find_shards(data.source).shards))
+    except (ContamError, StopIteration):
         return None
     reading = ReadOptions(replace(layout, text_field=layout.text_field or "text,raw_content"))
     for piece in read_shard(shard, reading):
@@ -100,19 +105,35 @@ def _first_source(data: Data, layout: Layout) -> str | None:
     return None
 
 
+def _usual_shards(shards: Sequence[Shard]) -> Iterator[Shard]:
+    """Yield those in the formats of published corpora, and so not their README or a benchmark's CSV."""
+    return (shard for shard in shards if is_in(shard, (json_lines.FORMAT, parquet.FORMAT)))
+
+
+def _own_text(batch: Batch, document: int) -> str:
+    """Return a document's text without the other fields, such as a title, that were joined to it."""
+    first, *others = batch.segments.get(document) or [batch.segment_at(document, 0)]
+    has_more_than_its_text = others and first.field in field_names.TEXT and not first.turn
+    return batch.text(document)[: others[0].start - 2] if has_more_than_its_text else batch.text(document)
+
+
 def _read_documents(data: Data, layout: Layout) -> Iterator[Text]:
     """Yield every document, and every record that cannot be read, in the order of their lines."""
-    shards = find_shards(data.source).shards
+    listed = find_shards(data.source).shards
+    # Beside such shards, plain files only describe them.
+    has_usual = any(_usual_shards(listed))
+    shards = [shard for shard in listed if not (has_usual and is_in(shard, [plain_text.FORMAT]))]
     reading = ReadOptions(layout)
     check_layout(shards, reading)
     for shard in shards:
         found: list[tuple[int, Text]] = []
         for piece in read_shard(shard, reading):
             if isinstance(piece, Problem):
-                found.append((piece.line or 0, Text(f"{shard.name}:{piece.line or 1}", "", problem=piece.cause)))
+                found.append((piece.line or 0, Text(f"{piece.shard}:{piece.line or 1}", "", problem=piece.cause)))
                 continue
             for row, line in enumerate(piece.lines.tolist()):
-                found.append((line, Text(f"{shard.name}:{line}", data.cut(piece.text(row)), piece.sources[row])))
+                text = data.cut(_own_text(piece, row))
+                found.append((line, Text(f"{piece.shards[row]}:{line}", text, piece.sources[row])))
             # A block's problems come before its documents.
             yield from (text for _, text in sorted(found, key=lambda pair: pair[0]))
             found = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from contam.corpus.layouts import EVERY_FIELD
 from contam.finders.labels.kinds import KINDS, MENTION
 from contam.report.blocks import NOTHING, Cell, Section, TableBlock, percent, row, stack, tone_name
 from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
@@ -39,8 +40,16 @@ def text_read(findings: Sequence[CorpusFindings]) -> str:
     least, most = min(f.read.bytes for f in findings), max(f.read.bytes for f in findings)
     size = in_bytes(most) if least == most else f"{in_bytes(least)} to {in_bytes(most)}"
     if all(found.complete for found in findings):
-        others = len(findings[0].passed_over)
-        but = f" but {plural(others, 'file that is not a shard', 'files that are not shards')}" if others else ""
+        others = findings[0].passed_over_count
+        but = (
+            f" but {plural(others, 'file or folder that was', 'files or folders that were')} passed over"
+            if others
+            else ""
+        )
+        # A result of format 1 does not say which fields it read.
+        narrowed = {found.settings.get("fields") or EVERY_FIELD for found in findings} - {EVERY_FIELD}
+        if narrowed:
+            return f"{size} of text, with nothing left unread{but} in the fields that were read ({min(narrowed)})"
         return f"{size} of text, with nothing left unread{but}"
     return f"the {size} of text that was read; the rest was unread, so this result is incomplete"
 

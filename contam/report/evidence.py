@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from contam.corpus import field_names
 from contam.finders.labels.kinds import KINDS
 from contam.report.blocks import Card, Evidence, Passage, percent, spell
 from contam.report.survey import survey, take
@@ -97,10 +98,13 @@ class _Show:
     """Spell the `contam show` command for a document."""
 
     def __init__(self, run: Run, result: Result) -> None:
-        corpus, field = run.corpus, result.settings.get("text_field")
+        corpus = run.corpus
         self._inputs = corpus.inputs if corpus else []
         self._locations = {shard.name: shard.location for shard in corpus.shards} if corpus else {}
-        self._options = ["--text-field", field] if field else []
+        self._options = []
+        for name in "text_field", "tokenizer":
+            if value := result.settings.get(name):
+                self._options += [f"--{name.replace('_', '-')}", value]
 
     def command(self, found: Row) -> str:
         inputs, shard = self._inputs, found["shard"]
@@ -144,8 +148,12 @@ def _excerpt(found: Row, marks: Iterable[Mark]) -> Passage:
 
 
 def _place(found: Row) -> str:
-    turn = f", turn {found['turn']}" if found.get("turn") else ""
-    return clip(f"{clip(found['shard'])}:{found['line']}{turn}", 200)
+    place = f"{clip(found['shard'])}:{found['line']}"
+    if found.get("turn"):
+        place += f", turn {found['turn']}"
+    elif found.get("field") not in (None, *field_names.TEXT):
+        place += f", field {found['field']}"
+    return clip(place, 200)
 
 
 def _spans(flat: Sequence[int] | None, kind: str) -> list[Mark]:

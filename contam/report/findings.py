@@ -16,6 +16,7 @@ from contam.runs.kinds.labels import LabelsResult, PatternCount
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.result import Result
 from contam.runs.run import Run
+from contam.runs.summary import MOST_LISTED
 from contam.store.sums import sum_by
 from contam.verdicts import LEAKED, MATCHED, VERDICTS, Verdict
 
@@ -40,7 +41,8 @@ class CorpusFindings:
     counts: dict[str, int]  # items by verdict, or documents by kind
     sources: BySource
     problems: list[dict[str, Any]]  # the first few
-    passed_over: list[str]  # files among the shards that are not shards
+    passed_over: list[str]  # the first files and folders that were passed over
+    passed_over_count: int
     settings: dict[str, Any]
 
 
@@ -128,13 +130,15 @@ def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[in
 def _common(run: Run, result: Result) -> dict[str, Any]:
     pieces = (piece for piece in run.pieces(result, "problems", ["shard", "line", "cause"]) if len(piece))
     first_piece = next(pieces, None)
+    passed_over = run.corpus.passed_over if run.corpus else []
     return {
         "name": result.name,
         "complete": result.complete,
         "gaps": result.gaps,
         "read": result.read,
         "problems": first_piece.slice(0, _MOST_PROBLEMS).to_pylist() if first_piece else [],
-        "passed_over": run.corpus.passed_over if run.corpus else [],
+        "passed_over": passed_over[:MOST_LISTED],
+        "passed_over_count": len(passed_over),
         "settings": result.settings,
     }
 

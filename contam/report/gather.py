@@ -38,7 +38,8 @@ class RunContents:
 def gather(run: Run, threshold: float) -> tuple[RunContents, Chosen]:
     results = run.results()
     versions = sorted({result.version for result in results if result.version})
-    contents = RunContents(__version__, versions, run.complete, run.gaps(), threshold, run.corpus)
+    corpus = run.corpus.shortened() if run.corpus else None
+    contents = RunContents(__version__, versions, run.complete, run.gaps(), threshold, corpus)
     chosen: Chosen = {}
     for result in results:
         match result:

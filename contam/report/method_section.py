@@ -42,8 +42,8 @@ def method_section(contents: RunContents, findings: Sequence[CorpusFindings], pr
     if findings and contents.corpus:
         shards = contents.corpus.shards
         rows = [row(clip(shard.name, 200), shard.fingerprint) for shard in shards[:_MOST_SHARDS]]
-        note = "summary.json lists the rest." if len(shards) > _MOST_SHARDS else ""
-        title = f"Fingerprints of {plural(len(shards), 'shard')}"
+        note = f"{contents.corpus.file_list or 'summary.json'} lists the rest." if len(shards) > _MOST_SHARDS else ""
+        title = f"Fingerprints of {plural(contents.corpus.shard_count, 'shard')}"
         blocks.append(TableBlock(title, ["Shard", "Fingerprint"], rows, note, shape="folded"))
     return Section("Method", blocks, list(_command(contents, findings[0])) if len(findings) == 1 else [])
 
@@ -98,7 +98,7 @@ def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[Any]:
 def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     """Yield the command that repeats the search, unless it would need a spec file."""
     settings, origin = found.settings, dict(found.settings.get("origin") or {})
-    options = {name: settings.get(name) for name in ("text_field", "source_field")}
+    options = {name: settings.get(name) for name in ("text_field", "source_field", "tokenizer")}
     options |= zip(("sample", "seed"), settings.get("sample") or (), strict=False)
     if not isinstance(found, BenchmarkFindings):
         name, sought = "labels", [*settings["arguments"], *(w for p in settings["patterns"] for w in ("--pattern", p))]
@@ -113,6 +113,9 @@ def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     for option, value in options.items():
         if value is not None:
             words += [f"--{option.replace('_', '-')}", ",".join(value) if isinstance(value, list) else str(value)]
+    words += [
+        word for option in ("include", "exclude") for glob in settings.get(option, ()) for word in (f"--{option}", glob)
+    ]
     if settings.get("rules"):
         words.append("--rules")
     yield clip(shlex.join(words), 10 * _LONGEST)

@@ -17,8 +17,20 @@ from contam.runs.run import Run
 from contam.terminal import CONTROL, inert
 
 _PLACE, _EXCERPT = ["shard", "line", "source"], ["start", "end", "excerpt"]
-_MATCHES = ["benchmark", "item", *_PLACE, "verdict", "coverage", "aligned_tokens", "answer_found", "turn", *_EXCERPT]
-_LABELS = ["task", *_PLACE, "kind", "notation", "annotated_tokens", *_EXCERPT]
+_MATCHES = [
+    "benchmark",
+    "item",
+    *_PLACE,
+    "verdict",
+    "coverage",
+    "aligned_tokens",
+    "answer_found",
+    "turn",
+    *_EXCERPT,
+    "id",
+    "field",
+]
+_LABELS = ["task", *_PLACE, "kind", "notation", "annotated_tokens", *_EXCERPT, "id"]
 _FORMULA = r"^(\t|[\s\p{Z}\x{feff}]*[-=+@＝＋－＠])"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from contam.corpus.links import first_moved_link
 from contam.corpus.shards import first_difference
 from contam.index.index import Index
 from contam.runs.summary import CorpusRecord
@@ -55,6 +56,8 @@ class CorpusWatch:
         gaps = read.gaps
         if read.state != self.corpus.state:
             gaps.append(f"Shards were added or changed since: run contam {command} again.")
+        elif link := first_moved_link(self.corpus.links):
+            gaps.append(f"{link} leads to another place than was read: run contam {command} on it, into a new folder.")
         elif read.is_whole_pass and (newer := self._newer_shard()):
             remedy = f"index, and then contam {command}" if self._indexes() else command
             gaps.append(f"{newer} was added or changed since: run contam {remedy} again.")
@@ -69,6 +72,9 @@ class CorpusWatch:
             known = {shard.location: shard.fingerprint for shard in self.corpus.shards}
             indexed = (shard for path in self._indexes() for shard in Index.open(path).manifest.shards)
             differing = (shard.location for shard in indexed if known.get(shard.location) != shard.fingerprint)
-            self._newer = next(differing, None) or first_difference(self.corpus.roots, known)
+            corpus = self.corpus
+            self._newer = next(differing, None) or first_difference(
+                corpus.roots, known, corpus.selection, corpus.unread
+            )
             self._has_looked = True
         return self._newer

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from contam.runs.kinds.scan import ScanResult
+from contam.verdicts import Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,14 @@ def gate_of(scans: Sequence[ScanResult], fail_above: float) -> Gate:
     over, doubts = {}, []
     for scan in scans:
         doubts += scan.gaps
-        if scan.leaked_share is None:
-            doubts.append(f"No item of {scan.name} could be judged.")
-        elif scan.leaked_share > fail_above:
+        too_short = scan.counts[Verdict.TOO_SHORT]
+        if 2 * too_short > scan.items:
+            doubts.append(
+                f"{too_short:,} of the {scan.items:,} items of {scan.name} are too short to judge. "
+                "See what is searched with contam benchmarks."
+            )
+        if scan.read and scan.read.finished and not scan.read.bytes:
+            doubts.append("There was no text to search. Check the path, and any --include or --text-field.")
+        if scan.leaked_share is not None and scan.leaked_share > fail_above:
             over[scan.name] = scan.leaked_share
     return Gate(over, list(dict.fromkeys(doubts)))

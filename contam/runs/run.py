@@ -16,6 +16,7 @@ from contam.errors import ContamError
 from contam.index.index import Index
 from contam.progress import log
 from contam.runs.completeness import CorpusWatch
+from contam.runs.file_list import remove_other_lists, stored_corpus, whole_corpus
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.result import ACCOUNT_TABLES, Result, result_kinds
 from contam.runs.result_folder import (
@@ -28,10 +29,20 @@ from contam.runs.result_folder import (
     table_file,
     write_result,
 )
-from contam.runs.summary import FORMAT, RESULTS, SUMMARY, CorpusRecord, Summary, is_run, load_summary, write_summary
+from contam.runs.summary import (
+    FILE_LISTS,
+    FORMAT,
+    RESULTS,
+    SUMMARY,
+    CorpusRecord,
+    Summary,
+    is_run,
+    load_summary,
+    write_summary,
+)
 from contam.store.atomic import building, remove, remove_drafts
 from contam.store.locks import sole_writer
-from contam.store.tables import open_table, read_pieces, write_table
+from contam.store.tables import conformed, open_table, read_as, write_table
 
 R = TypeVar("R", bound=Result)
 
@@ -45,7 +56,7 @@ class Run:
 
     def __init__(self, path: Path, summary: Summary | None) -> None:
         self.path = path
-        self._watch = CorpusWatch(summary.corpus) if summary and summary.corpus else None
+        self._watch = CorpusWatch(whole_corpus(path, summary.corpus)) if summary and summary.corpus else None
         self._stored = self._load(summary) if summary else {}  # by folder
         self._damage: dict[Path, Path | None] = {}  # the first damaged file in each folder that has been checked
 
@@ -132,14 +143,15 @@ class Run:
         """Read one of a result's tables whole."""
         for path in self._files(result, table):
             with open_table(path) as file:
-                return file.read(columns)
+                rows = file.read(columns)
+            return rows if columns or table not in result.SCHEMAS else conformed(rows, result.SCHEMAS[table])
         return next(self.pieces(result, table, columns))
 
     def pieces(self, result: Result, table: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """Yield one of a result's tables in pieces, the first of them empty."""
         files, schema = self._files(result, table), result.SCHEMAS[table]
         yield schema.empty_table().select(columns or schema.names)
-        yield from read_pieces(files, columns)
+        yield from read_as(files, schema, columns)
 
     def length(self, result: Result, table: str) -> int:
         return sum(pq.read_metadata(path).num_rows for path in self._files(result, table))
@@ -162,7 +174,12 @@ class Run:
         return self.path.absolute() / _WORK / name
 
     def owns(self, place: Path) -> bool:
-        own = [self.path / RESULTS, self.path / SUMMARY, *map(self.derived_file, _all_schemas())]
+        own = [
+            self.path / RESULTS,
+            self.path / FILE_LISTS,
+            self.path / SUMMARY,
+            *map(self.derived_file, _all_schemas()),
+        ]
         return any(place.resolve().is_relative_to(path.resolve()) for path in own)
 
     # For its writer
@@ -266,16 +283,18 @@ class Run:
                 continue
             files = [file for result in results for file in self._files(result, table)]
             with building(self.derived_file(table)) as draft:
-                if len(files) == 1:
+                if len(files) == 1 and pq.read_schema(files[0]).names == schema.names:
                     shutil.copyfile(files[0], draft)
                 else:
-                    write_table(draft, schema, read_pieces(files))
+                    write_table(draft, schema, read_as(files, schema))
         self._write_summary(self.complete)
 
     def _write_summary(self, complete: bool) -> None:
         results = msgspec.to_builtins(self.results())
         tables = sorted(self._holders()) if self._stored else []
-        write_summary(self.path, Summary(FORMAT, __version__, complete, results, self.corpus, tables))
+        corpus = stored_corpus(self.path, self.corpus) if self.corpus else None
+        write_summary(self.path, Summary(FORMAT, __version__, complete, results, corpus, tables))
+        remove_other_lists(self.path, corpus)
 
 
 def _all_schemas() -> dict[str, pa.Schema]:

@@ -5,16 +5,19 @@ from typing import Any
 
 import msgspec
 
+from contam.corpus.selection import Selection
 from contam.errors import ContamError
 from contam.store.atomic import building
-from contam.store.json_files import load_versioned, write_json
+from contam.store.json_files import digest, load_versioned, write_json
 
-FORMAT = 1
+FORMAT = 2
+MOST_LISTED = 1000  # shards, and files passed over; with more, a Parquet file has them all
 SUMMARY = "summary.json"
 RESULTS = "results"
+FILE_LISTS = "corpus-files"
 
 
-class ShardRecord(msgspec.Struct, frozen=True):
+class ShardRecord(msgspec.Struct, frozen=True, gc=False):
     name: str
     location: str
     fingerprint: str
@@ -27,7 +30,25 @@ class CorpusRecord(msgspec.Struct, frozen=True):
     roots: list[str]  # where the shards were looked for
     state: str
     shards: list[ShardRecord]
-    passed_over: list[str] = []  # files among the shards that are not shards
+    passed_over: list[str] = []  # files and folders that are excluded, or hold no text or no training data
+    selection: Selection = Selection()
+    links: dict[str, str] = {}  # where each input led, if it was given through a link
+    unread: list[str] = []  # files that format 1 passed over, though they may hold text
+    counts: dict[str, int] = {}  # the whole length of each list that is cut short here
+    file_list: str | None = None  # the Parquet file in the run that then has all of them
+
+    def shortened(self) -> "CorpusRecord":
+        lists: dict[str, list[Any]] = {"shards": self.shards, "passed_over": self.passed_over}
+        counts = {name: len(values) for name, values in lists.items() if len(values) > MOST_LISTED}
+        if not counts:
+            return self
+        file_list = f"{FILE_LISTS}/{self.state}-{digest(self.passed_over)}.parquet"
+        cut: dict[str, Any] = {name: lists[name][:MOST_LISTED] for name in counts}
+        return msgspec.structs.replace(self, **cut, counts=counts, file_list=file_list)
+
+    @property
+    def shard_count(self) -> int:
+        return self.counts.get("shards", len(self.shards))
 
 
 class Summary(msgspec.Struct, frozen=True):
@@ -50,7 +71,11 @@ def has_results(path: str | Path) -> bool:
 def load_summary(run: Path) -> Summary:
     if not is_run(run):
         raise ContamError(f"{run}: not a run: it has no {SUMMARY}. Make one with contam scan, labels or probe.")
-    return load_versioned(run / SUMMARY, Summary, FORMAT)
+    summary = load_versioned(run / SUMMARY, Summary, FORMAT)
+    if summary.format == 1 and summary.corpus:
+        corpus = msgspec.structs.replace(summary.corpus, unread=summary.corpus.passed_over)
+        return msgspec.structs.replace(summary, corpus=corpus)
+    return summary
 
 
 def write_summary(run: Path, summary: Summary) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 _DRAFT = ".draft-"
+_MOST_FLUSHED_SINGLY = 256
 
 
 @contextmanager
@@ -21,8 +22,7 @@ def building(target: Path, shared: bool = False) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield draft
-        for path in draft.rglob("*") if draft.is_dir() else [draft]:
-            _flush(path)
+        _flush(draft)
         try:
             if draft.is_dir() and target.is_dir():
                 target.rename(old)
@@ -49,8 +49,12 @@ def remove_drafts(folder: Path) -> None:
         remove(path)
 
 
-def _flush(path: Path) -> None:
+def _flush(draft: Path) -> None:
     # Otherwise a power cut can leave the new name on an empty file.
-    if path.is_file():
-        with path.open("rb+") as file:
+    files = [path for path in draft.rglob("*") if path.is_file()] if draft.is_dir() else [draft]
+    if len(files) > _MOST_FLUSHED_SINGLY:
+        os.sync()
+        return
+    for path in filter(Path.exists, files):
+        with path.open("rb") as file:
             os.fsync(file.fileno())

@@ -9,5 +9,5 @@ NUMBER = pa.float64()
 FLAG = pa.bool_()
 SPANS = pa.list_(pa.int32())  # starts and ends in turn, in characters
 
-DOCUMENT = {"shard": TEXT, "line": COUNT, "source": TEXT}
+DOCUMENT = {"shard": TEXT, "line": COUNT, "source": TEXT, "id": TEXT}
 EVIDENCE = {"start": COUNT, "end": COUNT, "excerpt": TEXT, "excerpt_start": COUNT}

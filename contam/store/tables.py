@@ -72,12 +72,12 @@ def write_table(path: Path, schema: pa.Schema, pieces: Iterable[SomeRows]) -> No
 
 
 @contextmanager
-def open_table(path: Path) -> Iterator[pq.ParquetFile]:
+def open_table(path: Path, remedy: str = "Run the command that made it again") -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
             yield file
     except (pa.ArrowInvalid, OSError) as error:
-        raise ContamError(f"{path}: cannot be read ({error}). Run the command that made it again.") from error
+        raise ContamError(f"{path}: cannot be read ({error}). {remedy}.") from error
 
 
 def read_pieces(
@@ -108,6 +108,24 @@ def _sole_owner(file: pq.ParquetFile, group: int) -> object:
 def _pieces(file: pq.ParquetFile, group: int, columns: list[str] | None) -> Iterator[pa.Table]:
     for batch in file.iter_batches(_PIECE_ROWS, [group], columns, use_threads=False):
         yield pa.Table.from_batches([batch])
+
+
+def read_as(paths: Iterable[Path], schema: pa.Schema, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """Yield rows with the columns of `schema`, or some of them. Those that an earlier format lacked are null."""
+    wanted = pa.schema([schema.field(name) for name in columns]) if columns else schema
+    for path in paths:
+        with open_table(path) as file:
+            stored = file.schema_arrow.names
+        for piece in read_pieces([path], [name for name in wanted.names if name in stored]):
+            yield conformed(piece, wanted)
+
+
+def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    if table.schema.names == schema.names:
+        return table
+    stored = table.schema.names
+    columns = [table[field.name] if field.name in stored else pa.nulls(len(table), field.type) for field in schema]
+    return pa.table(columns, schema=schema)
 
 
 def having(table: pa.Table, column: str | int, value: object) -> pa.Table:

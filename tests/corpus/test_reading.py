@@ -107,18 +107,18 @@ def test_format_is_judged_by_content_and_other_files_are_listed(contam, put, row
     put("plain.zst", lines(leak))
     put("packed.data", gzip.compress(lines(leak)))
     put("pointer.json.gz", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n")
-    put("array.json", json.dumps([{"text": leak}]).encode())
     put("README.md", b"# A corpus")
-    assert "README.md" in contam(*SCAN, status=3).stderr
+    put("logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+    assert "logo.png" in contam(*SCAN, status=3).stderr
     assert rows("matches", "shard") == [("packed.data",), ("plain.zst",)]
-    (_, array), (line, pointer) = rows("problems", "line", "cause")
-    assert "JSON array" in array and "Git LFS" in pointer and line is None
-    assert [Path(path).name for path in summary()["corpus"]["passed_over"]] == ["README.md"]
+    ((line, pointer),) = rows("problems", "line", "cause")
+    assert "Git LFS" in pointer and line is None
+    assert [Path(path).name for path in summary()["corpus"]["passed_over"]] == ["logo.png"]
 
 
 @pytest.mark.parametrize("corpus", ["missing", "corpus/*.zst", "corpus"])
 def test_no_input_is_an_error(contam, put, leak, tmp_path, corpus):
-    put("notes.txt", b"nothing")
+    put(".git/HEAD", b"ref: main")
     assert corpus in contam("scan", corpus, "-b", "quiz.jsonl", "--out", "run", status=1).stderr
     assert not (tmp_path / "run").exists()
 
@@ -132,11 +132,11 @@ def test_bad_records_are_named_and_later_ones_are_read(contam, put, rows, leak):
     assert rows("problems", "line", "cause") == [
         (n, f"{cause}. Repair or remove the record") for n, cause in enumerate(causes, 1)
     ]
-    assert rows("matches", "source") == [("ArXiv",), *[("unknown",)] * 4]
+    assert rows("matches", "source") == [("ArXiv",), *[("a.jsonl",)] * 4]
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
-@pytest.mark.parametrize("option", [(), ("--text-field", "bdy"), ("--text-field", "body", "--source-field", "sit")])
+@pytest.mark.parametrize("option", [("--text-field", "bdy"), ("--text-field", "body", "--source-field", "sit")])
 def test_a_wrong_field_stops_at_once_and_lists_the_fields(contam, put, leak, name, option):
     record = {"body": leak, "info": {"site": "x"}}
     path = put(name, json.dumps(record).encode())
@@ -157,7 +157,7 @@ def test_a_wrong_field_stops_at_once_and_lists_the_fields(contam, put, leak, nam
         ({"text": "@", "url": "https://me@News.Example.org:8080/a?b"}, "news.example.org"),
         ({"text": "@", "metadata": {"WARC-Target-URI": "http://example.com/x"}}, "example.com"),
         ({"raw_content": "@", "source_domain": "example.net"}, "example.net"),
-        ({"prompt": "Hello", "completion": "@"}, "unknown"),
+        ({"prompt": "Hello", "completion": "@"}, "slice"),
     ],
 )
 def test_known_layouts_need_no_options(contam, put, rows, leak, suffix, record, source):
@@ -237,7 +237,7 @@ def test_each_line_is_in_the_chunk_where_it_starts(tmp_path_factory, texts, chun
     )
     found = {}
     for block in blocks:
-        for one in parse("", block, ReadOptions()):
+        for one in parse([block], ReadOptions()):
             places = enumerate(one.lines) if isinstance(one, Batch) else [(None, one.line)]
             found |= {line: (block.chunk, None if row is None else one.text(row)) for row, line in places}
     assert found == {
@@ -266,7 +266,7 @@ def test_every_field_of_an_instruction_record_is_read(contam, put, rows, leak, s
     assert "'contxt'" in contam(*SCAN, "--text-field", "instruction,contxt", status=1).stderr
 
 
-def test_an_archive_among_the_shards_counts_as_unread(contam, put, rows, leak):
+def test_a_damaged_file_among_the_shards_counts_as_unread(contam, put, rows, leak):
     put("a.jsonl", lines("fine"))
     put("more.arrow", b"ARROW1\0\0" + leak.encode())
     contam(*SCAN, status=3)

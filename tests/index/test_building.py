@@ -118,14 +118,13 @@ def test_readers_and_a_build_do_not_shut_each_other_out(contam, shards, leak, tm
         assert "another contam command" in contam(*INDEX, status=1).stderr
 
 
-@pytest.mark.parametrize(("key", "value", "message"), [("format", 99, "newer contam"), ("tokeniser", "0", "tokeniser")])
-def test_an_index_that_this_version_cannot_read_is_refused(contam, jsonl, tmp_path, key, value, message):
+def test_an_index_of_a_newer_format_is_refused(contam, jsonl, tmp_path):
     jsonl("corpus/a.jsonl", ["word"])
     contam(*INDEX)
     manifest = tmp_path / "index/manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {key: value}))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
     for command in ("search", "index", "word"), ("info", "index"), INDEX:
-        assert message in contam(*command, status=1).stderr
+        assert "newer contam" in contam(*command, status=1).stderr
 
 
 def test_a_folder_of_other_files_is_not_taken_for_an_index(contam, jsonl, tmp_path):

@@ -24,7 +24,7 @@ WORDS = {
 def hits(rule, inputs, documents):
     """Return the numbers of the grams found, by item and line."""
     benchmark = Benchmark("quiz", tuple(Item(str(row), row, text) for row, text in enumerate(inputs)), "", {})
-    rows = RuleTable(rule, [benchmark]).rows(Batch.of(documents)).to_pylist()
+    rows = RuleTable(rule, [benchmark]).rows(Batch.of(documents))[1].to_pylist()
     return {
         (int(row["item"]), row["line"]): [n for run in zip(*[iter(row["grams"])] * 2, strict=True) for n in range(*run)]
         for row in rows

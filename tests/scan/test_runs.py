@@ -200,13 +200,3 @@ def test_a_later_scan_keeps_the_published_rules(contam, jsonl, leak, rows):
     jsonl("corpus/b.jsonl", ["Nothing here."])
     contam("scan", "corpus", "-b", "quiz.jsonl", "-b", "more.jsonl", "--out", "run")
     assert rows("items", "benchmark", "rule_13_gram") == [("more", None), ("quiz", True)]
-
-
-def test_prose_in_a_field_that_is_not_read_is_pointed_out(contam, jsonl, leak, rows):
-    jsonl("corpus/a.jsonl", [{"title": leak, "text": "See above.", "url": "https://a.example/b"}])
-    assert "--text-field title,text" in contam("scan", "corpus", "-b", "quiz.jsonl", "--out", "first").stderr
-    assert (
-        "Warning"
-        not in contam("scan", "corpus", "-b", "quiz.jsonl", "--text-field", "title,text", "--out", "run").stderr
-    )
-    assert rows("items", "verdict") == [("input",)]

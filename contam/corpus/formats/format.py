@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import BinaryIO, Generic, Protocol, Self, TypeVar
+from typing import BinaryIO, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +13,25 @@ from contam.corpus.shard import WHOLE
 
 BLOCK_BYTES = 1 << 19  # about what a format should yield at a time
 
-Parsed = Record | str | None  # a record, the cause why there is none, or None for a blank line
+
+class WholeText(NamedTuple):
+    """A document that is no record, and so has no fields."""
+
+    data: bytes  # valid UTF-8
+    id: str | None
+
+
+Parsed = Record | WholeText | str | None  # a string is the cause why there is no record, and None a blank line
 
 
 @dataclass(frozen=True, slots=True)
 class PlainTexts:
-    """Records that each have one string for their text, laid out as in a `Batch`."""
+    """Records whose one string to read is in `field`, laid out as in a `Batch`."""
 
+    field: str
     data: bytes
     offsets: NDArray[np.int64]
-    records: Sequence[Record]  # with at least the fields that name their sources
+    records: Sequence[Record]  # with at least the fields that name their sources and ids
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +47,13 @@ class Records(Protocol):
 
     def __len__(self) -> int: ...
 
-    def count_blank(self) -> int: ...
-
     def select(self, keep: NDArray[np.bool_]) -> Self: ...
 
     def plain_texts(self, options: ReadOptions) -> PlainTexts | None:
-        """The quick way to read them, if every one is sound and simple."""
+        """A quicker way to read them than `parsed`, if the format has one and every record is simple."""
 
-    def parsed(self, options: ReadOptions | None = None) -> Iterator[Parsed]:
-        """The sure way. With `options`, a record may lack the fields that they do not need."""
+    def parsed(self, options: ReadOptions | None = None) -> Sequence[Parsed]:
+        """Return one value for each. With `options`, a record may lack the fields that they do not need."""
 
     def edited(self, replacements: Mapping[int, Replacement]) -> Self:
         """Replace strings of the records at these places, as far as the format allows."""
@@ -55,8 +62,7 @@ class Records(Protocol):
 R = TypeVar("R", bound=Records)
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
+class Stretch(NamedTuple):
     """What a format yields: records, or in their place the `cause` why one is unread."""
 
     start: int  # in uncompressed bytes; it decides the chunk
@@ -81,8 +87,9 @@ class Format(Generic[R]):
     recognises: Callable[[OpenFile], bool]
     read: Callable[[OpenFile, Request], Iterator[Stretch]]
     # Write what is kept of a file's records. It gets the original, newly opened. Compression is not its concern.
-    rewrite: Callable[[OpenFile, Iterable[R], BinaryIO], None]
+    rewrite: Callable[[OpenFile, Iterable[R], BinaryIO], None] | None  # None if it cannot be written
     joinable: bool = False  # files can be joined end to end, so a large one is rewritten in parallel pieces
+    is_one_document: bool = False  # so a file whose document is dropped is left out
 
 
 def too_long(record_mb: float) -> str:

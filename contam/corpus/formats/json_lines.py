@@ -4,23 +4,20 @@ import json
 import re
 from bisect import bisect_left
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, compress
-from pathlib import PurePosixPath
-from typing import Any, BinaryIO, TypedDict
+from typing import BinaryIO
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.corpus.batch import pack
 from contam.corpus.formats.format import (
     BLOCK_BYTES,
     Format,
     Parsed,
-    PlainTexts,
     Replacement,
     Request,
     Stretch,
@@ -30,8 +27,10 @@ from contam.corpus.layouts import ReadOptions
 from contam.corpus.lines import LineRun, line_runs
 from contam.corpus.opened import OpenFile
 
-OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*\{\s*\"")
-_SUFFIXES = (".jsonl", ".json", ".ndjson", "")  # of files that may be empty, or begin with a bad line
+_OPENING = re.compile(rb"(\xef\xbb\xbf)?\s*\{\s*\"")
+_SUFFIXES = (".jsonl", ".ndjson")
+_LINES_TRIED = 4
+_STRICT = msgspec.json.Decoder(dict)
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _LENIENT = json.JSONDecoder(strict=False)
 
@@ -43,25 +42,17 @@ class JsonRecords:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def count_blank(self) -> int:
-        return sum(_is_blank(text) for text in self.texts if not text.startswith(b"{"))
-
     def select(self, keep: NDArray[np.bool_]) -> "JsonRecords":
         return JsonRecords(list(compress(self.texts, keep)))
 
-    def plain_texts(self, options: ReadOptions) -> PlainTexts | None:
-        try:
-            records = list(map(_decoder(options.keys).decode, self.texts))
-            field = options.layout.plain_field(set().union(*records))
-            if field is None:
-                return None
-            data, offsets = pack([record[field] for record in records])
-        except (ValueError, RecursionError, KeyError, TypeError):
-            return None
-        return PlainTexts(data, offsets, records)
+    def plain_texts(self, options: ReadOptions) -> None:
+        """Parsing is the only way to their texts."""
 
-    def parsed(self, options: ReadOptions | None = None) -> Iterator[Parsed]:
-        return map(_parse, self.texts)
+    def parsed(self, options: ReadOptions | None = None) -> Sequence[Parsed]:
+        try:
+            return list(map(_STRICT.decode, self.texts))
+        except (ValueError, RecursionError):
+            return list(map(_parse, self.texts))
 
     def edited(self, replacements: Mapping[int, Replacement]) -> "JsonRecords":
         texts = self.texts.copy()
@@ -71,7 +62,21 @@ class JsonRecords:
 
 
 def _recognises(file: OpenFile) -> bool:
-    return file.is_compressed or bool(OPENING.match(file.head)) or PurePosixPath(file.name).suffix.lower() in _SUFFIXES
+    if file.suffix in _SUFFIXES:
+        return True
+    if file.suffix != ".json" and (file.suffix == ".ipynb" or not _OPENING.match(file.head)):
+        return False
+    lines = file.head.split(b"\n", _LINES_TRIED)
+    if len(lines) > _LINES_TRIED or not file.is_all_head:
+        lines.pop()  # it may be only part of a line, or many
+    lines = [line for line in lines if not _is_blank(line)]
+    if not lines:  # the first line is longer than the head
+        return _OPENING.match(file.head) is not None
+    are_records = [line.lstrip(BOM_UTF8).startswith(b"{") and isinstance(_parse(line), dict) for line in lines]
+    # Under a name that promises JSON, a bad line at the start is a problem, and makes no other kind of file.
+    if file.suffix == ".json":
+        return any(are_records[:2]) and not lines[0].lstrip().startswith(b"[")
+    return all(are_records) or (file.suffix in ("", ".zst", ".gz") and are_records[0])
 
 
 def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
@@ -103,12 +108,6 @@ def _by_chunk(run: LineRun, chunk_bytes: int) -> Iterator[tuple[int, list[bytes]
         start, lines = starts[cut], lines[cut:]
 
 
-@cache
-def _decoder(keys: tuple[str, ...]) -> "msgspec.json.Decoder[Any]":
-    # Naming the keys lets msgspec skip the others.
-    return msgspec.json.Decoder(TypedDict("Known", dict.fromkeys(keys, Any), total=False))  # type: ignore[operator]
-
-
 def _is_blank(text: bytes) -> bool:
     return not text.removeprefix(BOM_UTF8).strip()
 
@@ -117,6 +116,8 @@ def _parse(text: bytes) -> Parsed:
     """Parse JSON as leniently as Python does: a byte-order mark, NaN and lone surrogates are all met in corpora."""
     if _is_blank(text):
         return None
+    with suppress(ValueError, RecursionError):
+        return _STRICT.decode(text)
     try:
         record = _LENIENT.decode(text.removeprefix(BOM_UTF8).decode())
     except UnicodeDecodeError:

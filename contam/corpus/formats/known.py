@@ -1,32 +1,37 @@
 """Choose a file's format."""
 
-import re
+from collections.abc import Container
+from contextlib import suppress
 from typing import Any
 
-from contam.corpus.formats import json_lines, parquet
+from contam.corpus.compression import DAMAGE
+from contam.corpus.file_kinds import OR_EXCLUDE, why_unopenable
+from contam.corpus.formats import json_lines, parquet, plain_text
 from contam.corpus.formats.format import Format
-from contam.corpus.opened import OpenFile, UnreadableError
+from contam.corpus.opened import OpenFile, UnreadableError, open_shard
+from contam.corpus.shard import Shard
 
 # The first that recognises a file reads it.
 FORMATS: tuple[Format[Any], ...] = (
     parquet.FORMAT,
     json_lines.FORMAT,
+    plain_text.FORMAT,
 )
 
-# What people take for shards, by its first bytes.
-_NOT_SHARDS = {
-    rb"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the data with git lfs pull",
-    rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
-    rb"(\xef\xbb\xbf)?\s*\[\s*\{": "one JSON array, not JSON Lines. Convert it with jq -c '.[]'",
-    rb"(?s).{257}ustar|PK\x03\x04": "an archive of files. Unpack it",
-}
+
+def is_in(shard: Shard, formats: Container[Format[Any]]) -> bool:
+    """Say whether a shard can be opened, and is in one of some formats."""
+    with suppress(*DAMAGE), open_shard(shard) as file:
+        return format_of(file) in formats
+    return False
 
 
 def format_of(file: OpenFile) -> Format[Any]:
-    for magic, cause in _NOT_SHARDS.items():
-        if re.match(magic, file.head):
-            raise UnreadableError(cause)
+    if cause := why_unopenable(file.name, file.head):
+        raise UnreadableError(cause)
     for format in FORMATS:
         if format.recognises(file):
             return format
-    raise UnreadableError("empty, damaged at its start, or neither JSON Lines nor Parquet. Replace or convert it")
+    raise UnreadableError(
+        f"empty, damaged at its start, or in a format that contam cannot open. Replace or convert it{OR_EXCLUDE}"
+    )

@@ -4,43 +4,41 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from contam.corpus.formats.format import BLOCK_BYTES, Format, Request, Stretch
-from contam.corpus.opened import OpenFile, UnreadableError
+from contam.corpus.opened import OpenFile
 
 if TYPE_CHECKING:
     from contam.corpus.arrow_records import ArrowRecords
 
-MAGIC = b"PAR1"
+_MAGIC = b"PAR1"
 _MOST_ROWS = 4096  # in one stretch
 _ROW_GROUP_BYTES = 64 << 20
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}  # those that Arrow reads and writes under different names
 
 
 def _recognises(file: OpenFile) -> bool:
-    return not file.is_compressed and file.head.startswith(MAGIC)
+    return file.head.startswith(_MAGIC) and (file.suffix == ".parquet" or b"\0" in file.head)
 
 
 def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
     import pyarrow as pa
 
     try:
-        yield from _stretches(_open(file), file.stored.seek(0, 2), request)
+        content = file.seekable()
+        yield from _stretches(_open(content), content.seek(0, 2), request)
     except (pa.ArrowException, UnicodeDecodeError) as error:
         raise OSError(str(error)) from error
 
 
-def _open(file: OpenFile) -> Any:
+def _open(content: BinaryIO) -> Any:
     import pyarrow.parquet as pq
 
-    if not file.stored.seekable():
-        raise UnreadableError("Parquet, on a server that cannot send parts of a file. Download it first")
-    return pq.ParquetFile(file.stored, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
+    return pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
 
 
 def _stretches(parquet: Any, size: int, request: Request) -> Iterator[Stretch]:
-    from contam.corpus.arrow_records import ArrowRecords
+    from contam.corpus.arrow_records import ArrowRecords, needed_columns
 
-    names = parquet.schema_arrow.names
-    columns = names if request.whole_records else request.options.columns(names)
+    columns = None if request.whole_records else needed_columns(parquet.schema_arrow, request.options)
     bytes_per_row = size / max(1, parquet.metadata.num_rows)
     start = rows_done = 0
     for number in range(parquet.num_row_groups):
@@ -60,7 +58,7 @@ def _rewrite(original: OpenFile, kept: Iterable["ArrowRecords"], target: BinaryI
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    parquet = _open(original)
+    parquet = _open(original.seekable())
     codec = parquet.metadata.row_group(0).column(0).compression if parquet.num_row_groups else "ZSTD"
     schema = parquet.schema_arrow
     with pq.ParquetWriter(target, schema, compression=_CODECS.get(codec, codec), write_page_checksum=True) as writer:

@@ -38,7 +38,7 @@ def strip(batch: Batch, reading: TagReading) -> Stripped:
     documents = annotations["document"][last_of_document].astype(np.int64)
     annotation_ends = new_ends.reshape(len(annotations), -1)[:, -1]
     offsets = np.append(0, annotation_ends[last_of_document])
-    words = Batch(batch.shard, documents, [""] * len(documents), data.tobytes(), offsets)
+    words = Batch([""] * len(documents), documents, [""] * len(documents), data.tobytes(), offsets)
     return Stripped(words, origins, np.repeat(owners, lengths))
 
 

@@ -1,6 +1,5 @@
 """The scan, as a function from documents to rows."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from contam.benchmarks.item import Benchmark
@@ -51,8 +50,7 @@ class ItemFinder:
         first = max(
             0, min(start, max(start if answer_start is None else answer_start, start - _EXCERPT // 3)) - _MARGIN
         )
-        turns = batch.turns.get(document, ())
-        turn = bisect_right(turns, start, key=lambda turn: turn[0])
+        segment = batch.segment_at(document, start)
         return {
             "benchmark": self.names[copy.benchmark],
             "item": self.matcher.patterns[copy.benchmark].items[copy.item].id,
@@ -70,5 +68,6 @@ class ItemFinder:
             "document_spans": copy.document_spans,
             "answer_start": answer_start,
             "answer_end": answer_end,
-            "turn": f"{turn} ({turns[turn - 1][1]})" if turns else None,
+            "turn": segment.turn,
+            "field": segment.field,
         }

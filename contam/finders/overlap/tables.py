@@ -20,6 +20,7 @@ MATCHES = pa.schema(
         "answer_start": COUNT,
         "answer_end": COUNT,
         "turn": TEXT,  # in a chat record, such as "3 (user)"
+        "field": TEXT,  # of the record, where the copy starts; null in a plain file
     }
 )
 CONTEXTS = pa.schema({"benchmark": TEXT, "item": TEXT, **DOCUMENT, "coverage": NUMBER, **EVIDENCE})

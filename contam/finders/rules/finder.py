@@ -12,6 +12,7 @@ from contam.finders.finder import Found
 from contam.finders.rules.kernels import fill_bloom, find_grams
 from contam.finders.rules.published import RULES, grams_of
 from contam.finders.rules.tables import RULE_HITS, TABLES
+from contam.store.columns import DOCUMENT
 from contam.text.arrays import Hashes
 
 # Of a benchmark's uses of one gram, only so many give rows: a shared instruction would give items × documents.
@@ -30,9 +31,11 @@ class RuleFinder:
         """An index holds other tokens than the rules do, so it can rule out no document."""
 
     def find(self, batch: Batch) -> Iterator[Found]:
-        hits = pa.concat_tables(rule.rows(batch) for rule in self._rules)
-        if len(hits):
-            yield "rule_hits", hits.sort_by("line")  # an order that does not depend on where batches end
+        found = [rule.rows(batch) for rule in self._rules]
+        documents = np.concatenate([documents for documents, _ in found])
+        if len(documents):
+            # By document, so that the order does not depend on where batches end.
+            yield "rule_hits", pa.concat_tables(rows for _, rows in found).take(np.argsort(documents, kind="stable"))
 
     def flush(self) -> Iterable[Found]:
         return ()
@@ -74,8 +77,11 @@ class RuleTable:
         fill_bloom(self._bloom, known)
         fill_bloom(self._bloom, all_endings)
 
-    def rows(self, batch: Batch) -> pa.Table:
-        """Return a row for each item and document that share a gram. `grams` holds runs of the item's gram numbers."""
+    def rows(self, batch: Batch) -> tuple[NDArray[np.int64], pa.Table]:
+        """Return a row for each item and document that share a gram, and the document of each row.
+
+        `grams` holds runs of the item's gram numbers.
+        """
         entries, starts = find_grams(
             batch.array, batch.offsets, self._characters, self._words, self._lengths, self._bloom, self._known
         )
@@ -90,16 +96,15 @@ class RuleTable:
         offsets = np.append(2 * np.flatnonzero(opens_row[opens_run]), len(runs))
         documents = documents[opens_row]
         items = items[opens_row]
+        named = [batch.place(document) for document in documents.tolist()]
         columns = {
             "benchmark": self._benchmarks.take(items),
             "item": self._ids.take(items),
             "rule": [self._name] * len(items),
-            "shard": [batch.shard] * len(items),
-            "line": batch.lines[documents],
-            "source": [batch.sources[document] for document in documents.tolist()],
+            **{column: [place[column] for place in named] for column in DOCUMENT},
             "grams": pa.ListArray.from_arrays(offsets.astype(np.int32), runs.astype(np.int32)),
         }
-        return pa.table(columns, RULE_HITS)
+        return documents, pa.table(columns, RULE_HITS)
 
 
 def _listed_uses(hashes: Hashes) -> NDArray[np.int32]:

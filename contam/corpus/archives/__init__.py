@@ -1,0 +1,1 @@
+"""Archives of files, one kind in each file. Like a compression, an archive wraps any format."""
