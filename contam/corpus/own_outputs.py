@@ -34,6 +34,11 @@ def outputs_in(folder: Path, names: Collection[str]) -> set[str]:
     return own
 
 
+def is_manifest(path: Path) -> bool:
+    """Tell an index's `manifest.json` from anyone else's."""
+    return _begins(path, _SIGNS["manifest.json"][0])
+
+
 def is_scratch(folder: Path, name: str) -> bool:
     """Say whether something is only a trace of contam's work, and not worth listing."""
     if name == REMOVAL_LOG:

@@ -3,7 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -26,7 +28,7 @@ class FoundFile(NamedTuple):
 def local_files(given: str, selection: Selection) -> Iterator[FoundFile]:
     path = Path(given).expanduser().absolute()
     if path.is_dir():
-        yield from _Walk(path, selection).below(path, "", os.path.realpath(path))
+        yield from _Walk(path, selection).of([path])
     elif path.is_file():
         yield FoundFile(path.name, str(path), os.path.realpath(path), is_given=True)
     elif path.exists():
@@ -40,13 +42,19 @@ def _matching(pattern: str, selection: Selection) -> Iterator[FoundFile]:
     if not matches:
         raise ContamError(f"{pattern}: no such file or folder, and no file matches it as a pattern. Check the path.")
     root = Path(_fixed_folder(pattern)).expanduser().absolute()
-    walk = _Walk(root, selection)
-    for match in (Path(match).absolute() for match in matches):
-        yield from walk.matched(match, match.relative_to(root).as_posix().removeprefix(".") if match == root else None)
+    yield from _Walk(root, selection).of(Path(match).absolute() for match in matches)
 
 
 def _fixed_folder(pattern: str) -> str:
     return re.split(r"[*?\[]", pattern)[0].rpartition("/")[0] or ("/" if pattern.startswith("/") else "")
+
+
+class _Entry(NamedTuple):
+    path: str
+    name: str
+    address: str
+    is_folder: bool
+    is_regular: bool
 
 
 class _Walk:
@@ -54,51 +62,70 @@ class _Walk:
         self._root = root
         self._inside = os.path.join(os.path.realpath(root), "")  # noqa: PTH118
         self._selection = selection
-        self._seen: set[str] = set()
+        self._seen: set[str] = set()  # folders, by their addresses
+        self._links: deque[_Entry] = deque()
+        self._outputs = cache(lambda folder: outputs_in(folder, os.listdir(folder)))  # noqa: PTH208
 
-    def matched(self, path: Path, name: str | None) -> Iterator[FoundFile]:
-        """Yield what a glob's match stands for."""
-        if name == "":
-            yield from self.below(path, "", os.path.realpath(path))
-        elif not any(
-            is_scratch(one.parent, one.name) for one in (path, *path.parents) if one.is_relative_to(self._root)
-        ):
-            name = path.relative_to(self._root).as_posix()
-            is_own = any(
-                one.name in outputs_in(one.parent, [one.name, "summary.json", "manifest.json", "results"])
-                for one in (path, *path.parents)
-                if one != self._root and one.is_relative_to(self._root)
-            )
-            yield from self._entry(str(path), name, os.path.realpath(path), path.is_dir(), is_own, is_regular=None)
+    def of(self, paths: Iterable[Path]) -> Iterator[FoundFile]:
+        """Yield the files at or below some paths. Links come last, so that a file reached both ways keeps its name."""
+        for path in paths:
+            yield from self._matched(path)
+        while self._links:
+            yield from self._visit(self._links.popleft())
 
-    def below(self, folder: Path, prefix: str, real: str) -> Iterator[FoundFile]:
-        self._seen.add(real)
-        with os.scandir(folder) as listed:
-            # Real files before links, so that a file reached both ways keeps its own name.
-            entries = sorted(listed, key=lambda entry: (entry.is_symlink(), entry.name))
-        own = outputs_in(folder, {entry.name for entry in entries})
-        for entry in entries:
-            if is_scratch(folder, entry.name):
-                continue
-            address = os.path.realpath(entry.path) if entry.is_symlink() else f"{real.rstrip('/')}/{entry.name}"
-            is_own = entry.name in own
-            yield from self._entry(entry.path, prefix + entry.name, address, entry.is_dir(), is_own, entry.is_file())
-
-    def _entry(
-        self, path: str, name: str, address: str, is_folder: bool, is_own: bool, is_regular: bool | None
-    ) -> Iterator[FoundFile]:
-        if is_own:
-            yield FoundFile(name, path, address, reason=Reason.OWN_OUTPUT)
-        elif not is_folder:
-            yield self._file(path, name, address, Path(path).is_file() if is_regular is None else is_regular)
-        elif reason := self._folder_reason(Path(path), name, address):
-            yield FoundFile(name, path, address, reason=reason)
+    def _matched(self, path: Path) -> Iterator[FoundFile]:
+        address = os.path.realpath(path)
+        if address in self._seen and not path.is_symlink():
+            return
+        if path == self._root:
+            yield from self._below(path, "", address)
+            return
+        name = path.relative_to(self._root).as_posix()
+        steps = [step for step in (path, *path.parents) if step != self._root and step.is_relative_to(self._root)]
+        if any(is_scratch(step.parent, step.name) for step in steps):
+            return
+        entry = _Entry(str(path), name, address, path.is_dir(), path.is_file())
+        if any(step.name in self._outputs(step.parent) for step in steps):
+            yield FoundFile(name, entry.path, address, reason=Reason.OWN_OUTPUT)
+        elif path.is_symlink():
+            self._links.append(entry)
         else:
-            yield from self.below(Path(path), f"{name}/", address)
+            yield from self._visit(entry)
 
-    def _file(self, path: str, name: str, address: str, is_regular: bool) -> FoundFile:
+    def _below(self, folder: Path, prefix: str, address: str) -> Iterator[FoundFile]:
+        self._seen.add(address)
+        with os.scandir(folder) as listed:
+            children = {child.name: child for child in listed}
+        own, inside = outputs_in(folder, children), address.rstrip("/")
+        for name in sorted(children):
+            child = children[name]
+            if is_scratch(folder, name):
+                continue
+            target = os.path.realpath(child.path) if child.is_symlink() else f"{inside}/{name}"
+            entry = _Entry(child.path, prefix + name, target, child.is_dir(), child.is_file())
+            if name in own:
+                yield FoundFile(entry.name, entry.path, target, reason=Reason.OWN_OUTPUT)
+            elif child.is_symlink():
+                self._links.append(entry)
+            elif entry.is_folder:
+                yield from self._visit(entry)
+            else:
+                yield self._file(entry)
+
+    def _visit(self, entry: _Entry) -> Iterator[FoundFile]:
+        if not entry.is_folder:
+            yield self._file(entry)
+        elif reason := self._folder_reason(Path(entry.path), entry.name, entry.address):
+            yield FoundFile(entry.name, entry.path, entry.address, reason=reason)
+        else:
+            yield from self._below(Path(entry.path), f"{entry.name}/", entry.address)
+
+    def _file(self, entry: _Entry) -> FoundFile:
+        path, name, address, _, is_regular = entry
         is_outside = not address.startswith(self._inside) and not _is_cached_blob(path, address)
-        reason = reason_by_name(name) or (reason_by_name(address) if is_outside else None)
+        # Under another name, a secret is still a secret.
+        real_name = address.removeprefix(self._inside)
+        reason = reason_by_name(name) or (reason_by_name(real_name) if real_name != name else None)
         if not reason and not self._selection.admits(name):
             reason = Reason.EXCLUDED
         if not reason and not is_regular and Path(path).exists():  # a pipe, a socket or a device

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from contam.corpus.own_outputs import is_manifest
+
 MANIFEST = "manifest.json"
 CATALOG = "catalog.duckdb"
 PARTS = "parts"
@@ -17,5 +19,7 @@ PROBLEMS = "problems.parquet"
 def is_index(path: str | Path) -> bool:
     """Two signs of three will do: an index that has lost a file must not be taken for a folder of shards."""
     folder = Path(path)
-    signs = (folder / MANIFEST).is_file(), (folder / CATALOG).is_file(), (folder / PARTS).is_dir()
-    return sum(signs) >= 2
+    has_catalog, has_parts = (folder / CATALOG).is_file(), (folder / PARTS).is_dir()
+    if not (folder / MANIFEST).is_file():
+        return has_catalog and has_parts
+    return has_catalog or (has_parts and is_manifest(folder / MANIFEST))
