@@ -36,11 +36,13 @@ _NO_TEXT_NAME = re.compile(
 _LFS_POINTER = b"version https://git-lfs"
 
 _NOT_TRAINING_DATA = re.compile(r"(^|/)(\.git|\.hg|\.svn|\.cache/huggingface)(/|$)")
-_CREDENTIALS = re.compile(
+_HIDDEN_CREDENTIALS = re.compile(
     r"(^|/)(\.ssh|\.aws|\.gnupg|\.kube|\.docker)/"
-    r"|(^|/)(\.env(\.(?!example$|sample$|template$)[^/]+)?|\.envrc|[._]netrc|\.pypirc|\.npmrc|\.pgpass|\.htpasswd"
-    r"|\.git-credentials|\.s3cfg|\.boto|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|[^/]+\.(p12|pfx|jks|keystore))$"
+    r"|(^|/)(\.env(\.(?!example$|sample$|template$)[^/]+)?|\.envrc|\.netrc|\.pypirc|\.npmrc|\.pgpass|\.htpasswd"
+    r"|\.git-credentials|\.s3cfg|\.boto)$"
 )
+_CREDENTIAL_NAMES = ("_netrc", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials", "credentials.json")
+_CREDENTIAL_SUFFIXES = (".p12", ".pfx", ".jks", ".keystore")
 _SECRET = re.compile(
     rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File|\{\s*\"type\":\s*\"(service_account|authorized_user)\""
 )
@@ -64,9 +66,13 @@ OR_EXCLUDE = ", or leave it out with --exclude"
 
 def reason_by_name(path: str) -> Reason | None:
     """Say why a file, or with a final slash a folder, is not to be read whatever it holds."""
+    if path.endswith(_CREDENTIAL_SUFFIXES) or path.rpartition("/")[2] in _CREDENTIAL_NAMES:
+        return Reason.CREDENTIALS
+    if not path.startswith(".") and "/." not in path:
+        return None
     if _NOT_TRAINING_DATA.search(path):
         return Reason.NOT_TRAINING_DATA
-    return Reason.CREDENTIALS if _CREDENTIALS.search(path) else None
+    return Reason.CREDENTIALS if _HIDDEN_CREDENTIALS.search(path) else None
 
 
 def reason_by_content(name: str, head: bytes) -> Reason | None:
@@ -79,9 +85,9 @@ def reason_by_content(name: str, head: bytes) -> Reason | None:
 
 def holds_no_text(name: str, head: bytes) -> bool:
     """Neither a name nor a sign is enough if the bytes are text."""
-    if _NO_TEXT_NAME.search(name):
-        return head.startswith(_LFS_POINTER) or not _is_text(head)
-    return _NO_TEXT.match(head) is not None and not _is_text(head)
+    if _is_text(head):
+        return head.startswith(_LFS_POINTER) and _NO_TEXT_NAME.search(name) is not None
+    return _NO_TEXT.match(head) is not None or _NO_TEXT_NAME.search(name) is not None
 
 
 def why_unopenable(name: str, head: bytes) -> str | None:
@@ -94,7 +100,8 @@ def why_unopenable(name: str, head: bytes) -> str | None:
 
 
 def _is_text(head: bytes) -> bool:
-    start = head[:4096]
-    return b"\0" not in start and start.decode(errors="replace").count("\ufffd") <= len(start) // 50 + (
-        len(head) > 4096
-    )
+    start = head[:1024]
+    if b"\0" in start:
+        return False
+    # The last character may be cut.
+    return start.isascii() or start.decode(errors="replace")[:-1].count("\ufffd") <= len(start) // 50

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, Self
 
 from contam.corpus.compression import DAMAGE, UNCOMPRESSED, compression_of, uncompressed_name
 from contam.corpus.shard import LINK_OUT, Shard
-from contam.corpus.storage import open_bytes
+from contam.corpus.storage import open_bytes, read_if_small
 
 HEAD_BYTES = 1 << 16
 _MAGIC_BYTES = 16
@@ -21,19 +21,24 @@ class UnreadableError(OSError):
 class OpenFile:
     """Its content can be read once: through `pieces`, `stream` or `seekable`."""
 
-    def __init__(self, name: str, stored: BinaryIO, is_member: bool = False) -> None:
-        """`stored` must be buffered, and is closed with this."""
+    def __init__(self, name: str, stored: BinaryIO | bytes, is_member: bool = False) -> None:
+        """`stored` is a buffered file, which is closed with this, or else all the bytes of a small one."""
         self.name = name
-        self.stored = stored
+        self.stored = io.BytesIO(stored) if isinstance(stored, bytes) else stored
         self._is_member = is_member
         self._spools: ExitStack | None = None
-        self.compression = compression_of(stored.peek(_MAGIC_BYTES))  # type: ignore[attr-defined]
+        magic = stored if isinstance(stored, bytes) else stored.peek(_MAGIC_BYTES)  # type: ignore[attr-defined]
+        self.compression = compression_of(magic)
         self.is_compressed = self.compression is not UNCOMPRESSED
         _, dot, ending = (uncompressed_name(name) if self.is_compressed else name).rpartition("/")[2].rpartition(".")
         self.suffix = (dot + ending).lower() if dot else ""  # less that of its compression
         self.head = b""  # at least `HEAD_BYTES`, unless it is shorter or breaks off
         self.is_all_head = False  # then `head` is all of it
-        self.pieces = self._after_head(self.compression.unpack(stored))
+        if isinstance(stored, bytes) and not self.is_compressed:
+            self.head, self.is_all_head = stored, True
+            self.pieces: Iterator[bytes] = iter((stored,))
+        else:
+            self.pieces = self._after_head(self.compression.unpack(self.stored))
 
     def __enter__(self) -> Self:
         return self
@@ -83,6 +88,8 @@ def open_shard(shard: Shard) -> OpenFile:
         raise UnreadableError(
             "a link to a plain file outside the folder. Name it with --include, or leave it out with --exclude"
         )
+    if shard.size < HEAD_BYTES and (content := read_if_small(shard.address, HEAD_BYTES)) is not None:
+        return OpenFile(shard.name, content)
     stored = open_bytes(shard.address)
     try:
         return OpenFile(shard.name, stored)

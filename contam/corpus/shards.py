@@ -144,7 +144,7 @@ def _is_plain_text(shard: Shard) -> bool:
 
 def _shard(found: FoundFile, size: int, fingerprint: str) -> Shard:
     address = found.address
-    location = _printable(without_credentials(address) if is_remote(address) else address)
+    location = _printable(address if address.startswith("/") else without_credentials(address))
     return Shard(_printable(found.name), location, size, fingerprint, "" if location == address else address)
 
 

@@ -20,7 +20,7 @@ _VERSION_KEYS = ("ETag", "etag", "blob_id", "LastModified", "Last-Modified", "up
 
 
 def is_remote(location: str) -> bool:
-    return _SCHEME.match(location) is not None
+    return ":" in location and _SCHEME.match(location) is not None
 
 
 def without_credentials(text: str) -> str:
@@ -53,6 +53,18 @@ def filesystem(url: str) -> tuple[Any, str]:
 
 def open_bytes(url: str) -> BinaryIO:
     return io.BufferedReader(_Remote(url)) if is_remote(url) else open(url, "rb", _BUFFER_BYTES)  # noqa: PTH123
+
+
+def read_if_small(url: str, limit: int) -> bytes | None:
+    """Return all of a local file, if it is shorter than `limit`. A file object would take as long again."""
+    if is_remote(url):
+        return None
+    descriptor = os.open(url, os.O_RDONLY)
+    try:
+        content = os.read(descriptor, limit)
+        return content if len(content) < limit and not os.read(descriptor, 1) else None
+    finally:
+        os.close(descriptor)
 
 
 def describe(url: str) -> tuple[int, str, bytes]:

@@ -32,7 +32,7 @@ _REPLACEMENT = "\ufffd".encode()
 _STRAY_BYTES = 2  # so many that are not UTF-8 are tolerated, and one more in each hundred
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class TextFile:
     """One document, or none once it is dropped."""
 
