@@ -103,27 +103,40 @@ def _copy_cutting(
     return size + length
 
 
+@inlined
+def _marks(words: Bytes, at: int) -> tuple[np.uint64, np.uint64, np.uint64]:
+    """Return a bit for each byte where a digit and a letter meet, where four digits start, and where Greek does."""
+    digits, spaces = _digits(words, at), _spaces(words, at)
+    edges = (digits ^ digits >> _ONE) & ~(spaces | spaces >> _ONE)
+    two = digits & digits >> _ONE
+    return edges, two & two >> _TWO, _greek_leads(words, at)
+
+
 @leaf
 def _cut_text(words: Bytes, at: int, end: int, out: Bytes, size: int, sources: Positions, skip: int) -> int:
     """Append one text to `out`. Return the new size, or `NO_ROOM`."""
     while at < end and size + _MARGIN <= len(out):
-        digits, spaces, greek = _digits(words, at), _spaces(words, at), _greek_leads(words, at)
-        # Bit k of `four` says that four digits start at byte k, and so on.
-        four = digits & digits >> _ONE & digits >> _TWO & digits >> _THREE
+        edges, four, greek = _marks(words, at)
+        last_plain = -1 if len(sources) else min(end - _STEP, at + len(out) - size - 2 * _MARGIN)
+        while not edges | four | greek and at < last_plain:
+            copy64(words, at, out, size)
+            at += _STEP
+            size += _STEP
+            edges, four, greek = _marks(words, at)
+
         seven = four & four >> _THREE
+        cuts = edges | four & ~(four >> _ONE) | seven & ~(seven >> _ONE)
         long_numbers = seven & seven >> _TWO
         short_greek = greek & ~(greek << _TWO) & ~(greek >> _TWO & greek >> _FOUR & greek >> _SIX)
-        edges = (digits ^ digits >> _ONE) & ~(spaces | spaces >> _ONE)
-        edges |= four & ~(four >> _ONE) | seven & ~(seven >> _ONE)
         most = min(_STEP, end - at)
         within = (_ONE << np.uint64(most)) - _ONE
         stops = (long_numbers | short_greek) & within
         if not stops:  # Apart, so that the next block's place does not wait for this block's masks.
-            size = _copy_cutting(words, at, most, edges & within, out, size, sources, skip)
+            size = _copy_cutting(words, at, most, cuts & within, out, size, sources, skip)
             at += most
             continue
         length = signed(trailing_zeros(stops))
-        size = _copy_cutting(words, at, length, edges & ~stops & (stops - _ONE), out, size, sources, skip)
+        size = _copy_cutting(words, at, length, cuts & ~stops & (stops - _ONE), out, size, sources, skip)
         at += length
         if is_digit(words[at]):
             at, size = _cut_number(words, at, out, size, sources, skip)

@@ -43,7 +43,7 @@ _LAYOUT = """
     tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge
     overline underline bar hat widehat tilde widetilde vec dot ddot check breve acute grave mathring
     overrightarrow overleftarrow overleftrightarrow overarc overbrace underbrace overset underset stackrel substack
-    binom dbinom tbinom choose atop not
+    choose atop not
 """  # "night" is what `\right` becomes when its carriage return is made a line feed.
 # A short argument of these is a name or a length, and no part of the text.
 DROP_ARGUMENT = (
@@ -157,6 +157,7 @@ _NAMES = {
     "△": "triangle bigtriangleup vartriangle",
     "l": "ell",
     "h": "hbar",
+    "binom": "binom dbinom tbinom",
     "mod": "bmod pmod",
     "tan": "tan",
     "tanh": "tanh",

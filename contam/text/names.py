@@ -5,6 +5,7 @@ What a longer name pushes out at the bottom is hashed back in.
 """
 
 from collections.abc import Collection
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,7 @@ _EMPTY = 0  # the number of no name
 MOST_AT_ONCE = 7
 
 
+@cache
 def number_of(name: str) -> int:
     number = _EMPTY
     for character in name:
@@ -46,7 +48,7 @@ def slots_of(names: Collection[str]) -> list[str]:
 
 def table_of(names: Collection[str]) -> Integers:
     """Return what `find` searches."""
-    return np.array([number_of(name) for name in slots_of(names)])
+    return np.array([*map(number_of, slots_of(names))])
 
 
 @inlined

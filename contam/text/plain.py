@@ -29,7 +29,7 @@ _ATTRIBUTES = (
     r" *+/?>"
 )
 # Patterns that are left as strings are compiled on first use, since that takes longer than a query.
-_TAG = rf"(?ai)</?(?:{'|'.join(rules.TAGS)}){_ATTRIBUTES}|\]\((?-i:http)[^\x00-\x20()<\]]*+\)"
+_TAG = rf"</?(?:{'|'.join(rules.TAGS)}){_ATTRIBUTES}|\]\((?-i:http)[^\x00-\x20()<\]]*+\)"
 
 
 def _mathml(*tags: str, slash: str = "") -> str:
@@ -41,7 +41,7 @@ _MI = _mathml("mi")
 _TIMES = f"{_mathml('mo')}{rules.INVISIBLE_TIMES}{_WHITE}{_mathml('mo', slash='/')}{_WHITE}"
 _NEXT_FACTOR = f"(?:{_mathml(*rules.SCRIPT_TAGS)}{_WHITE}{_MI}(?=[a-z]<)|(?={_MI}[a-z]<))"
 _MATHML = (
-    f"(?ai)(?P<name>{_MI})(?:(?P<factor>[a-z]){_mathml('mi', slash='/')}{_WHITE}(?:{_TIMES})?{_NEXT_FACTOR})?"
+    f"(?P<name>{_MI})(?:(?P<factor>[a-z]){_mathml('mi', slash='/')}{_WHITE}(?:{_TIMES})?{_NEXT_FACTOR})?"
     f"|(?P<root>{_mathml(*rules.ROOT_TAGS)})"
     f"|{_mathml(*rules.SCRIPT_TAGS, *rules.STACK_TAGS)}{_WHITE}{_MI}"
     f"|{_mathml('annotation')}[^<]*+{_mathml('annotation', slash='/')}(?={_WHITE}{_mathml('semantics', slash='/')})"
@@ -69,6 +69,7 @@ _JOINT = (
 )
 _GREEK = "[\u0380-\u03ff]+"
 _GREEK_PRODUCT = f"[α-ω][{latex.GREEK_FACTORS}]{{0,{latex.MOST_GREEK_FACTORS - 1}}}"
+_USUAL_BITS = 14  # of a code point, up to the end of the symbols
 _NUMBER = re.compile("[0-9]+")
 
 
@@ -91,7 +92,8 @@ def unwrapped(text: str) -> str:
     """
     text = _ENTITY.sub(_entity, _ESCAPE.sub(_escape, text))
     if "<" in text or "]" in text:
-        text = re.sub(_TAG, "<>", re.sub(_MATHML, _formula, text) if _MAY_BE_MATHML.search(text) else text)
+        has_formula = _MAY_BE_MATHML.search(text)
+        text = re.sub(f"(?ai){_MATHML}|{_TAG}", _formula, text) if has_formula else re.sub(f"(?ai){_TAG}", "<>", text)
     if not text.isascii():
         text = re.sub(_GARBLED, _repaired, text)
     return _without_commands(text)
@@ -135,7 +137,7 @@ def _character(point: int) -> str:
 
 
 def _formula(found: re.Match[str]) -> str:
-    """Read MathML that does more than part its neighbours. The letters of a product are left as one word."""
+    """Read a tag that may be MathML. The letters of a product are left as one word."""
     if found["name"]:
         return rules.INVISIBLE_TIMES + (found["factor"] + rules.INVISIBLE_TIMES if found["factor"] else "")
     return "√" if found["root"] else "<>"
@@ -232,14 +234,15 @@ def _grouped(number: re.Match[str]) -> str:
 
 
 @cache
-def _table() -> list[str]:
-    return rules.foldings().decode().split("\n")[:-1]
+def _table(bits: int) -> list[str]:
+    """Return the foldings of the code points that fit in `bits`. Most alphabets need a small part of the table."""
+    return rules.foldings().decode().split("\n", 1 << bits)[:-1]
 
 
 def _folded(text: str) -> str:
     if text.isascii():  # spares most queries the table
         return re.sub("[^a-z0-9]", " ", text.lower())
-    table = _table()
+    table = _table(max(_USUAL_BITS, ord(max(text)).bit_length()))
     return "".join(table[point] if point < len(table) else _beyond_table(point) for point in map(ord, text))
 
 

@@ -49,7 +49,7 @@ def _tag_name(data: Bytes, i: int, end: int) -> tuple[int, int, int]:
     return name, point, i
 
 
-@leaf
+@inlined
 def _past_value(data: Bytes, i: int, end: int, layout: bool) -> int:
     """Return the position after an attribute's value, or -1 if it is not markup."""
     quote, after = read_entity(data, i, end)
@@ -172,7 +172,7 @@ def _past_annotation(data: Bytes, start: int, end: int) -> int:
     return i if role == -_ANNOTATION and _next_tag(data, i, end)[0] == -_SEMANTICS else start
 
 
-@leaf
+@inlined
 def _read_tag(data: Bytes, start: int, end: int) -> tuple[int, int]:
     role, after = _read_markup(data, start, end)
     if role == _NAME:

@@ -15,7 +15,7 @@ FORMULAS = [
     (r"\frac{2}{9}", r"\tfrac29", r"\dfrac 2 9", r"\cfrac2{9}", r"{2 \over 9}", "2/9", "²⁄₉"),
     (r"3\frac{1}{2}", r"3\tfrac12", "3½", "3 1/2"),
     (r"\frac{a}{b}c", r"\frac abc", "a/b c"),
-    (r"\binom{7}{3}", r"\dbinom73", r"{7 \choose 3}"),
+    (r"\binom{7}{3}", r"\dbinom73", r"\tbinom 7{3}"),
     (r"k \geq 4", r"k\ge4", r"k\geqslant 4", "k ≥ 4", "k >= 4", "k &ge; 4"),
     (r"k \neq 4", r"k \ne 4", r"k\ne4", r"k \not= 4", "k ≠ 4", "k != 4"),
     (r"p \ne -q \le r", "p ≠ −q ≤ r"),
