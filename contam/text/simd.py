@@ -40,38 +40,49 @@ def _store(builder: Any, value: Any, address: Any) -> None:
     builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
 
 
-def _repeated(byte: int) -> Any:
-    return ir.Constant(_VECTOR, [ir.Constant(_BYTE, byte)] * WIDTH)
+def _repeated(byte: int, width: int = WIDTH) -> Any:
+    return ir.Constant(ir.VectorType(_BYTE, width), [ir.Constant(_BYTE, byte)] * width)
 
 
 def _within(builder: Any, vector: Any, ranges: str) -> Any:
     """Say of each byte whether it is in one of `ranges`, which are pairs of first and last characters."""
     inside = None
+    width = vector.type.count
     for first, last in zip(map(ord, ranges[::2]), map(ord, ranges[1::2]), strict=True):
-        test = builder.icmp_unsigned("<=", builder.sub(vector, _repeated(first)), _repeated(last - first))
+        if first == last:
+            test = builder.icmp_unsigned("==", vector, _repeated(first, width))
+        else:  # Moved to the foot of the signed bytes, a range takes one comparison, even on x86.
+            moved = builder.add(vector, _repeated((0x80 - first) % 256, width))
+            test = builder.icmp_signed("<=", moved, _repeated(last - first - 0x80, width))
         inside = test if inside is None else builder.or_(inside, test)
     return inside
 
 
-def byte_mask(ranges: str) -> Any:
+def byte_mask(ranges: str, width: int = WIDTH) -> Any:
     """Make `f(array, index)`, whose bit k says whether byte index + k is in `ranges`, such as `"azAZ__"`."""
 
     def emit(builder: Any, address: Any) -> Any:
-        return builder.bitcast(_within(builder, _load(builder, address), ranges), _WORD)
+        inside = _within(builder, _load(builder, address, ir.VectorType(_BYTE, width)), ranges)
+        return builder.zext(builder.bitcast(inside, ir.IntType(width)), _WORD)
 
     return _operation(emit, arrays=1)
 
 
 def _fold_ascii(builder: Any, source: Any, target: Any) -> Any:
     vector = _load(builder, source)
-    kept = _within(builder, vector, "09AZaz")
     lower_case = builder.or_(vector, _repeated(0x20))  # Digits have that bit already.
+    kept = builder.or_(_within(builder, vector, "09"), _within(builder, lower_case, "az"))
     _store(builder, builder.select(kept, lower_case, _repeated(ord(" "))), target)
     return _WORD(0)
 
 
 def _copy16(builder: Any, source: Any, target: Any) -> Any:
     _store(builder, _load(builder, source, ir.VectorType(_BYTE, 16)), target)
+    return _WORD(0)
+
+
+def _copy64(builder: Any, source: Any, target: Any) -> Any:
+    _store(builder, _load(builder, source), target)
     return _WORD(0)
 
 
@@ -88,6 +99,7 @@ def _prefetch(builder: Any, address: Any) -> Any:
 # fold_ascii(source, i, target, o) writes WIDTH bytes: letters in lower case, digits, and a space for any other.
 fold_ascii = _operation(_fold_ascii, arrays=2)
 copy16 = _operation(_copy16, arrays=2)
+copy64 = _operation(_copy64, arrays=2)
 prefetch = _operation(_prefetch, arrays=1)
 load64 = _operation(lambda builder, address: _load(builder, address, _WORD), arrays=1)
 
