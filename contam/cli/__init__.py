@@ -73,7 +73,7 @@ def main() -> None:
     # As an exception, so that workers are stopped and drafts removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Imports make many objects and no garbage, and at the end the system frees memory quicker than Python.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     if sys.argv[1:2] == ["index"]:
         from contam.resources import share_one_arena
 

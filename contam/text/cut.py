@@ -1,22 +1,21 @@
-"""The compiled tokeniser's second step: cut folded words where the spellings of a formula or a number differ.
+"""The compiled tokeniser's second step: cut folded words where the spellings of a formula differ.
 
-Digits are cut from letters, a number is cut into threes from its end, and a lone Greek letter becomes its name.
+Digits are cut from letters, and a lone Greek letter becomes its name.
 Throughout, `at` is the next byte of `words` to read, and `size` is how much of `out` is filled.
 """
 
 import numpy as np
 
-from contam.text import latex, rules
+from contam.text import latex
 from contam.text.arrays import Bytes, Integers, Positions
 from contam.text.fold import NO_ROOM
 from contam.text.jit import inlined, kernel, leaf, signed
-from contam.text.names import is_digit
 from contam.text.simd import WIDTH, byte_mask, copy16, copy64, trailing_zeros
 from contam.text.unwrap import SPACE
 
-_STEP = WIDTH - 8  # The rest of a block shows how a number or a Greek word goes on.
+_STEP = WIDTH - 8  # The rest of a block shows how a Greek word goes on.
 _MARGIN = 5 * WIDTH  # of `out`, for a block with a cut after every byte, and the vector writes that run past it
-_ONE, _TWO, _THREE, _FOUR, _SIX = map(np.uint64, (1, 2, 3, 4, 6))
+_ONE, _TWO, _FOUR, _SIX = map(np.uint64, (1, 2, 4, 6))
 _digits = byte_mask("09")
 _spaces = byte_mask("  ")
 _greek_leads = byte_mask("\xce\xcf")
@@ -40,28 +39,6 @@ def _greek_at(words: Bytes, at: int) -> int:
     if at < 0 or words[at] >> 1 != 0xCE >> 1:
         return -1
     return (signed(words[at]) & 1) << 6 | signed(words[at + 1]) & 0x3F
-
-
-@leaf
-def _cut_number(words: Bytes, at: int, out: Bytes, size: int, sources: Positions, skip: int) -> tuple[int, int]:
-    """Cut a number that is too long for the masks of one block. Return the positions after it."""
-    end = at
-    digits = WIDTH
-    while digits == WIDTH:
-        digits = signed(trailing_zeros(~_digits(words, end)))
-        end += digits
-    if size + 2 * (end - at) + _MARGIN > len(out):
-        return end, len(out)
-    length = (end - at - 1) % rules.DIGITS_IN_GROUP + 1
-    while at < end:
-        copy16(words, at, out, size)
-        out[size + length] = SPACE
-        if len(sources):
-            _trace(sources, skip, size, length + 1, at, 1)
-        at += length
-        size += length + 1
-        length = rules.DIGITS_IN_GROUP
-    return at, size
 
 
 @leaf
@@ -104,33 +81,29 @@ def _copy_cutting(
 
 
 @inlined
-def _marks(words: Bytes, at: int) -> tuple[np.uint64, np.uint64, np.uint64]:
-    """Return a bit for each byte where a digit and a letter meet, where four digits start, and where Greek does."""
+def _marks(words: Bytes, at: int) -> tuple[np.uint64, np.uint64]:
+    """Return a bit for each byte where a digit and a letter meet, and for each where Greek starts."""
     digits, spaces = _digits(words, at), _spaces(words, at)
     edges = (digits ^ digits >> _ONE) & ~(spaces | spaces >> _ONE)
-    two = digits & digits >> _ONE
-    return edges, two & two >> _TWO, _greek_leads(words, at)
+    return edges, _greek_leads(words, at)
 
 
 @leaf
 def _cut_text(words: Bytes, at: int, end: int, out: Bytes, size: int, sources: Positions, skip: int) -> int:
     """Append one text to `out`. Return the new size, or `NO_ROOM`."""
     while at < end and size + _MARGIN <= len(out):
-        edges, four, greek = _marks(words, at)
+        cuts, greek = _marks(words, at)
         last_plain = -1 if len(sources) else min(end - _STEP, at + len(out) - size - 2 * _MARGIN)
-        while not edges | four | greek and at < last_plain:
+        while not cuts | greek and at < last_plain:
             copy64(words, at, out, size)
             at += _STEP
             size += _STEP
-            edges, four, greek = _marks(words, at)
+            cuts, greek = _marks(words, at)
 
-        seven = four & four >> _THREE
-        cuts = edges | four & ~(four >> _ONE) | seven & ~(seven >> _ONE)
-        long_numbers = seven & seven >> _TWO
         short_greek = greek & ~(greek << _TWO) & ~(greek >> _TWO & greek >> _FOUR & greek >> _SIX)
         most = min(_STEP, end - at)
         within = (_ONE << np.uint64(most)) - _ONE
-        stops = (long_numbers | short_greek) & within
+        stops = short_greek & within
         if not stops:  # Apart, so that the next block's place does not wait for this block's masks.
             size = _copy_cutting(words, at, most, cuts & within, out, size, sources, skip)
             at += most
@@ -138,10 +111,7 @@ def _cut_text(words: Bytes, at: int, end: int, out: Bytes, size: int, sources: P
         length = signed(trailing_zeros(stops))
         size = _copy_cutting(words, at, length, cuts & ~stops & (stops - _ONE), out, size, sources, skip)
         at += length
-        if is_digit(words[at]):
-            at, size = _cut_number(words, at, out, size, sources, skip)
-        else:
-            at, size = _name_greek(words, at, out, size, sources, skip)
+        at, size = _name_greek(words, at, out, size, sources, skip)
     return size if size + _MARGIN <= len(out) else NO_ROOM
 
 

@@ -10,6 +10,7 @@ from contam.text import rules
 from contam.text.arrays import Bytes, Integers, Positions
 from contam.text.commands import WORD_LENGTHS, WORDS, is_fraction, may_be_damaged_command, read_command
 from contam.text.garbled import FIRST_LEAD, LAST_LEAD, read_repaired, repaired
+from contam.text.grouping import end_of_groups, may_separate
 from contam.text.hyphens import is_hyphen, past_word_break
 from contam.text.jit import inlined, kernel, leaf, signed
 from contam.text.names import is_digit, is_letter
@@ -21,6 +22,7 @@ NO_ROOM = -1
 _MARGIN = 3 * WIDTH  # of `out`, for the vector writes that run past what is kept
 _STRAIGHT, _CURLY = map(ord, rules.APOSTROPHES)
 _ZERO_WIDTH_SPACE = 0x200B  # folds to nothing
+_ARABIC_SEPARATOR = ord(rules.ARABIC_SEPARATOR)
 _BREVE, _DIAERESIS = 0x306, 0x308
 _MARKED_LETTERS = np.array(
     [[*pair[0].encode(), ord(pair[1]), letter.encode()[1]] for pair, letter in rules.MARKED_LETTERS.items()]
@@ -39,6 +41,7 @@ _ALWAYS, _IF_CONTINUED = 1, 2
 _NEEDS_CONTEXT = np.zeros(1 << 16, np.uint8)
 _NEEDS_CONTEXT[FIRST_LEAD : LAST_LEAD + 1] = _IF_CONTINUED
 _NEEDS_CONTEXT[[_CURLY, _BREVE, _DIAERESIS, *map(ord, "Â" + rules.HYPHENS)]] = _ALWAYS
+_NEEDS_CONTEXT[[*map(ord, rules.GROUP_SEPARATORS + rules.ARABIC_SEPARATOR)]] = _ALWAYS
 _NEEDS_CONTEXT[_LEVELS != _ON_THE_LINE] = _ALWAYS
 _NEEDS_CONTEXT[_FIRST_INITIAL : _FIRST_INITIAL + _INITIALS] = _ALWAYS
 _MAY_CONTINUE = np.array([_ALWAYS + _IF_CONTINUED * (byte > 0x7F or byte in b"\\&") for byte in range(256)], np.uint8)
@@ -52,6 +55,8 @@ _hyphens = byte_mask("--")
 _brackets = byte_mask("]]")
 _parentheses = byte_mask("((")
 _spaces = byte_mask("  ")
+_digits = byte_mask("09")
+_commas_and_braces = byte_mask(",,{{")
 
 
 @inlined
@@ -102,7 +107,9 @@ def _fold_letters(
 
 @inlined
 def _may_matter(data: Bytes, at: int, end: int) -> bool:
-    """Say whether a bracket may begin a link, a hyphen break a word, or a control character stand for a command."""
+    """Say whether a byte may begin a link, break a word, group digits, or stand for a command."""
+    if data[at] == ord(",") or data[at] == ord("{"):
+        return may_separate(data, at, end)
     if data[at] == ord("]"):
         return True
     if data[at] == ord("-"):
@@ -119,6 +126,7 @@ def _plain_length(data: Bytes, at: int, end: int) -> int:
     doubts = controls & (_second_letters(data, at + 1) | unknown_follows)
     doubts |= _hyphens(data, at) & (controls >> _ONE | _spaces(data, at + 1) | unknown_follows)
     doubts |= _brackets(data, at) & (_parentheses(data, at + 1) | unknown_follows)
+    doubts |= _commas_and_braces(data, at) & (_digits(data, at) << _ONE | _ONE)
     doubts &= ~stops & (stops - _ONE)
     while doubts:
         place = signed(trailing_zeros(doubts))
@@ -205,8 +213,10 @@ def _fold_text(
     level = _ON_THE_LINE
     arguments = 0  # of a fraction, that are still to come
     skipped_start = skipped_end = -1  # of the MathML between two letters of one word
+    first_byte = at
+    grouped_until = at  # the end of the last number with separators in it
     while at < end:
-        is_usual = level == _ON_THE_LINE and arguments == 0
+        is_usual = level == _ON_THE_LINE and arguments == 0 and at >= grouped_until
         if data[at] >= 0x80 and is_usual and not traced:
             at, size = _fold_letters(data, at, min(end, len(data) - 8), pool, table, out, size)
         if at == end or _is_full(out, size):
@@ -235,6 +245,11 @@ def _fold_text(
         elif point == IDENTIFIER:
             skipped_start, skipped_end = between_factors(data, after, end)
         point, after = repaired(data, point, after, end)
+        if not is_digit(point):
+            if at >= grouped_until and at > first_byte and is_digit(signed(data[at - 1])):
+                grouped_until = end_of_groups(data, first_byte, at, end)
+            if at < grouped_until or point == _ARABIC_SEPARATOR:
+                point = _ZERO_WIDTH_SPACE
 
         level_before = level
         level = signed(_LEVELS[point]) if 0 <= point < len(_LEVELS) else _ON_THE_LINE

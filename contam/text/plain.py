@@ -52,6 +52,7 @@ _CONTINUES = f"[{''.join(rules.GARBLED_BYTES)}]"
 _GARBLED = f"[Â-ß]{_CONTINUES}|[à-ï]{_CONTINUES}{{2}}|[ð-ô]{_CONTINUES}{{3}}|â€|Â(?= )"
 _CUT_SHORT = {"â€": "”", "Â": "\u00a0"}
 
+_NOTHING = "\u200b"  # a zero-width space, which folds to nothing
 _GAP = "\u2009"  # a thin space, which sets a command apart and is not taken for indentation
 _COMMAND = re.compile(r"([\\\a-\r])([a-zA-Z]++)")
 _OPERAND = re.compile(rf" *+-?(?:[0-9{re.escape(latex.OPERAND_SIGNS)}]|[a-zA-Z](?![a-z])|[\a\x08\t\v\f\r][a-z]|\Z)")
@@ -71,18 +72,24 @@ _GREEK = "[\u0380-\u03ff]+"
 _GREEK_PRODUCT = f"[α-ω][{latex.GREEK_FACTORS}]{{0,{latex.MOST_GREEK_FACTORS - 1}}}"
 _USUAL_BITS = 14  # of a code point, up to the end of the symbols
 _NUMBER = re.compile("[0-9]+")
+_SEPARATOR = rf"(?:\{{,\}}|,!|[{rules.GROUP_SEPARATORS}])"
+_GROUPED = re.compile(
+    rf"(?<![0-9{re.escape(rules.BEFORE_LIST)}])[1-9][0-9]{{0,2}}"
+    rf"(?:{_SEPARATOR}[0-9]{{3}}(?![0-9])){{1,{rules.MOST_GROUPS}}}+(?!{_SEPARATOR}[0-9])"
+)
 
 
 def tokens(text: str) -> list[str]:
     """Return the tokens of `text`."""
-    text = unwrapped(text + "\0")  # A whole text has no operand beyond its end, as a piece of one may.
+    text = _decoded(text + "\0")  # A whole text has no operand beyond its end, as a piece of one may.
+    text = _without_commands(_GROUPED.sub(_ungrouped, text)).replace(rules.ARABIC_SEPARATOR, _NOTHING)
     if not text.isascii():
         text = re.sub(_OFF_THE_LINE, rf"{_GAP}\g<0>{_GAP}", text)
         text = re.sub(_JAMO, lambda found: unicodedata.normalize("NFC", found[0]), text)
     words = _words(text)
     if not words.isascii():
         words = re.sub(_GREEK, _named, words)
-    return _NUMBER.sub(_grouped, words).split()
+    return _NUMBER.sub(r" \g<0> ", words).split()
 
 
 def unwrapped(text: str) -> str:
@@ -90,13 +97,17 @@ def unwrapped(text: str) -> str:
 
     A tag or a target leaves `<>`. A command leaves its symbol, if it has one, and thin spaces where they are needed.
     """
+    return _without_commands(_decoded(text))
+
+
+def _decoded(text: str) -> str:
     text = _ENTITY.sub(_entity, _ESCAPE.sub(_escape, text))
     if "<" in text or "]" in text:
         has_formula = _MAY_BE_MATHML.search(text)
         text = re.sub(f"(?ai){_MATHML}|{_TAG}", _formula, text) if has_formula else re.sub(f"(?ai){_TAG}", "<>", text)
     if not text.isascii():
         text = re.sub(_GARBLED, _repaired, text)
-    return _without_commands(text)
+    return text
 
 
 def _escape(found: re.Match[str]) -> str:
@@ -227,10 +238,8 @@ def _named(greek: re.Match[str]) -> str:
     return "".join(f" {latex.GREEK_WORDS[letter]} " for letter in greek[0])
 
 
-def _grouped(number: re.Match[str]) -> str:
-    digits = number[0]
-    ends = reversed(range(len(digits), 0, -rules.DIGITS_IN_GROUP))
-    return "".join(f" {digits[max(0, end - rules.DIGITS_IN_GROUP) : end]} " for end in ends)
+def _ungrouped(number: re.Match[str]) -> str:
+    return re.sub("[^0-9]", _NOTHING, number[0])
 
 
 @cache

@@ -37,6 +37,10 @@ INVISIBLE_PLANE = 14  # beyond the table of foldings, every other code point is 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵀ"
 SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 DIGITS_IN_GROUP = 3
+MOST_GROUPS = 8  # after a number's first digits; more are a list
+GROUP_SEPARATORS = ",'\u00a0\u2009\u202f"  # A plain space or a full stop too often stands between two numbers.
+ARABIC_SEPARATOR = "\u066c"  # It never does.
+BEFORE_LIST = "[,."  # After these, a comma parts two numbers.
 # Accents are dropped, but these are letters of their own.
 MARKED_LETTERS = {"и\u0306": "й", "у\u0306": "ў", "і\u0308": "ї"}
 

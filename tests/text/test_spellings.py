@@ -46,11 +46,12 @@ FORMULAS = [
     ("q+1", '<semantics><mi>q</mi><mo>+</mo><mn>1</mn><annotation encoding="TeX">q+1</annotation></semantics>'),
 ]
 NUMBERS = [
-    ("36000", "36,000", "36 000", "36\u202f000", "36.000", "36'000", "36{,}000", r"36,\!000", r"36\,000", "٣٦٬٠٠٠"),
+    ("36000", "36,000", "36\u202f000", "36&nbsp;000", "36'000", "36{,}000", r"36,\!000", r"36\,000", "٣٦٬٠٠٠"),
     ("$1234567.50", "$1,234,567.50"),
     ("12345678901234", "12,345,678,901,234"),
     ("[1,234]", "[1, 234]"),
-    ("(3,100)", "(3, 100)"),
+    ("0.5,100", "0.5, 100"),
+    ("12,345,6", "12, 345, 6"),
     ("7,250,4000,oak", "7\t250\t4000\toak", "7 | 250 | 4,000 | oak"),
     ("407", "۴۰۷", "٤٠٧", "४०७", "４０７"),
 ]
@@ -104,6 +105,15 @@ def test_garbled_utf8_reads_as_what_it_was(text, encoding):
     assert compiled(garbled) == compiled(json.dumps(garbled)) == plain.tokens(garbled) == compiled(text)
 
 
+def test_a_number_is_one_token_so_that_no_other_is_found_in_it():
+    text = "1500 or 1,500 or 24,000.50 in 2024, not 1, 500"
+    assert (
+        compiled(text)
+        == plain.tokens(text)
+        == ["1500", "or", "1500", "or", "24000", "50", "in", "2024", "not", "1", "500"]
+    )
+
+
 def test_garbled_utf8_may_have_lost_a_byte():
     assert compiled("â€œyesâ€ for 5Â km") == compiled("“yes” for 5 km")
 
@@ -151,11 +161,11 @@ def test_unwrapped_text_has_symbols_for_commands():
 
 @pytest.mark.parametrize("padding", ["", " " * 200])
 def test_spans_point_at_the_original_spelling(padding):
-    text = "é \\tfrac29\\alpha 5n 36000 2πr y¹² wonâ€™t har-\nbour 한글 1234567890" + padding
+    text = "é \\tfrac29\\alpha 5n 36,000 2πr y¹² wonâ€™t har-\nbour 한글 1234567890" + padding
     tokens = tokenise(*pack(["36000 π", text]))
     first, last = tokens.bounds[1:]
     spans = tokens.spans(1, first, last).tolist()
-    expected = "é 2 9 \\alpha 5 n 36 000 2 π r y ¹² won t har-\nbour 한 글 1 234 567 890"
+    expected = "é 2 9 \\alpha 5 n 36,000 2 π r y ¹² won t har-\nbour 한 글 1234567890"
     assert [text[start:end] for start, end in spans] == expected.split(" ")
     assert [tokens.spans(1, token, token + 1).tolist()[0] for token in range(first, last)] == spans
 
