@@ -107,11 +107,8 @@ def test_garbled_utf8_reads_as_what_it_was(text, encoding):
 
 def test_a_number_is_one_token_so_that_no_other_is_found_in_it():
     text = "1500 or 1,500 or 24,000.50 in 2024, not 1, 500"
-    assert (
-        compiled(text)
-        == plain.tokens(text)
-        == ["1500", "or", "1500", "or", "24000", "50", "in", "2024", "not", "1", "500"]
-    )
+    assert " ".join(compiled(text)) == " ".join(plain.tokens(text)) == "1500 or 1500 or 24000 50 in 2024 not 1 500"
+    assert len(compiled("1" + ",100" * 9)) == len(plain.tokens("1" + ",100" * 9)) == 10
 
 
 def test_garbled_utf8_may_have_lost_a_byte():
