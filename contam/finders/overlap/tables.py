@@ -22,6 +22,7 @@ MATCHES = pa.schema(
         "parts": TEXTS,  # those of the item that were found, such as "description" and "solution"
         "own_answer": FLAG,  # false for someone else's solution; null with no answer
         "turn": TEXT,  # in a chat record, such as "3 (user)"
+        "field": TEXT,  # of the record, where the copy starts; null in a plain file
     }
 )
 CONTEXTS = pa.schema({"benchmark": TEXT, "item": TEXT, **DOCUMENT, "coverage": NUMBER, **EVIDENCE})
