@@ -40,7 +40,7 @@ _EXPORTS = {
     "effects.impact": ["Impact"],
     "effects.statistics": ["Difference", "FourSubsets", "Gain", "Group", "Subset", "Sweep"],
     "execution.chunks": ["Estimate"],
-    "finders.overlap.preview": ["ItemPreview", "Preview", "Template"],
+    "finders.overlap.preview": ["ItemPreview", "PartPreview", "Preview", "Template"],
     "index.build": ["Built"],
     "index.info": ["IndexInfo", "Size"],
     "index.search": ["SearchResult", "Snippet"],
@@ -116,6 +116,7 @@ if TYPE_CHECKING:
     from contam.effects.statistics import Sweep as Sweep
     from contam.execution.chunks import Estimate as Estimate
     from contam.finders.overlap.preview import ItemPreview as ItemPreview
+    from contam.finders.overlap.preview import PartPreview as PartPreview
     from contam.finders.overlap.preview import Preview as Preview
     from contam.finders.overlap.preview import Template as Template
     from contam.index.build import Built as Built

@@ -11,6 +11,7 @@ from contam.benchmarks.values import texts_of
 from contam.progress import log
 
 HIDDEN = ("-1", "-1.0")  # what a test split holds in place of its labels
+_NO_KEY = (*HIDDEN, "n/a", "nan", "?")
 _INTEGER = re.compile(r"(\d{1,3})(?:\.0+)?")  # pandas writes 2.0 in a column with gaps
 # Where several readings fit a column, the first is taken.
 _FOR_INTEGERS: tuple[AnswerKind, ...] = ("index", "number", "label", "text", "letter")
@@ -48,7 +49,7 @@ def _keys(value: Any, choices: ChoiceList) -> list[str]:
     keys = texts_of(value)
     if not choices.texts:
         return keys
-    return [key for key in keys if key not in HIDDEN or key in choices.texts]
+    return [key for key in keys if key.strip().lower() not in _NO_KEY or key in choices.texts]
 
 
 def _best_reading(table: RecordTable, field: str, readings: dict[AnswerKind, TextsByRow]) -> TextsByRow:

@@ -27,6 +27,8 @@ def build_items(table: RecordTable, spec: Spec, first_row: int, subset: str) -> 
     words, tags = _words_and_tags(columns, roles, spec)
     choices = _choices(columns, roles.choices, spec)
     inputs = _inputs(columns, roles, words)
+    if spec.input_until:
+        inputs = [re.split(spec.input_until, text, maxsplit=1)[0] for text in inputs]
     if spec.choices_after and not choices:
         inputs, choices = _split_off_choices(inputs, re.compile(spec.choices_after))
     answers = _answers(columns, roles.answer, choices, spec)

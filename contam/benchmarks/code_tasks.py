@@ -10,7 +10,7 @@ _TYPED_DEFINITION = re.compile(r"^[ \t]*(?:[\w<>\[\],:*&]+ ){1,6}(\w+)\([^()\n]*
 _DOCSTRING = re.compile(r'''"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*+(.*?)\*/|((?:^[ \t]*(?://|\#[ \t]).*?$\n?)+)''', re.DOTALL | re.MULTILINE)
 _EXAMPLES = re.compile(
     r">>>|\bfor example\b|\bexamples?(?: \d+)? ?:|^\W*examples?(?: \d+)?\W*$|^\W*(?:sample )?input(?: \d+)?\W*:"
-    r"|^\W*sample input|^\W*assert\b",
+    r"|\bsample input|^\W*assert\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -18,9 +18,9 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 
 def is_code_task(item: Item) -> bool:
     """Say whether the answer to an item is a program."""
-    if item.choices:
+    if item.choices or item.turns:
         return False
-    if item.signature or "assert" in item.tests or (item.tests and not item.answers):
+    if item.signature or "assert" in item.tests or ("input" in item.tests and not item.answers):
         return True
     if not item.answers:
         return False

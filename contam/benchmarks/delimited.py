@@ -20,7 +20,7 @@ _TITLE_ROWS = 12
 _SEPARATORS = "\t,;|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
 _COLUMN_NAME = re.compile(r"(?![\d\W]*$)[^?!。？！，=]{0,39}[^.?!。？！，=]")
-_ANSWER_KEY = re.compile(r"\s*(\(?[A-Ja-j][.)]?|-?\d(\.0+)?|)\s*")
+_ANSWER_KEY = re.compile(r"\s*(\(?[A-Ja-j][.)]?|-?\d(\.0+)?|(?i:n/?a|nan|none|null)|[-?]|)\s*")
 
 
 class _SeparatorFit(NamedTuple):
@@ -173,7 +173,7 @@ def _names_without_header(rows: list[DelimitedRow], spec: Spec) -> list[str]:
             return ["question", "answer"][:width]
         choice_count = width - 2
         keyed_rows = sum(_ANSWER_KEY.fullmatch(cells[width - 1]) is not None for cells in sample)
-        if 2 <= choice_count <= 10 and keyed_rows > 0.8 * len(sample):
+        if 2 <= choice_count <= 10 and keyed_rows >= max(1, min(0.8 * len(sample), len(sample) - 1)):
             return ["question", *ascii_uppercase[:choice_count], "answer"]
     return [str(column) for column in range(1, width + 1)]
 

@@ -1,7 +1,7 @@
 """Decide which fields of a table hold the input, the choices and the answers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import chain
 from typing import Any
 
@@ -10,8 +10,10 @@ from contam.benchmarks.spec import Fields, Spec
 from contam.benchmarks.table import RecordTable
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
+from contam.progress import log
 
 _MOST_LISTED = 60  # fields in a message
+_PROSE_SPACES = 6
 _OPTIONS = {"input": "--input-field", "answer": "--answer-field", "choices": "--choices-field"}
 
 
@@ -134,7 +136,7 @@ def assign_roles(columns: Columns, spec: Spec) -> Roles:
     choices = _choices(columns, inputs) if spec.choices is None else _named(columns, "choices", spec.choices)
     answer = _answer(columns, {*inputs, *choices}) if spec.answer is None else _named(columns, "answer", spec.answer)
     context = [name for name in pick("context", spec.context, usual.CONTEXTS) if name not in (*inputs, *answer)]
-    return Roles(
+    roles = Roles(
         input=inputs,
         choices=choices,
         answer=answer,
@@ -144,6 +146,31 @@ def assign_roles(columns: Columns, spec: Spec) -> Roles:
         id=ids,
         subset=subset,
     )
+    if spec.input is None:
+        _warn_of_text_before_input(columns, roles)
+    return roles
+
+
+def unused_fields(columns: Columns, roles: Roles) -> list[str]:
+    """Return the fields that play no part, as the file spells them."""
+    names = [name for fields in astuple(roles) for name in fields]
+    used = {plain(name) for name in names} | {plain(name.split(".")[0]) for name in names}
+    return [key for name, (key, *_) in columns.spellings.items() if name not in used]
+
+
+def _warn_of_text_before_input(columns: Columns, roles: Roles) -> None:
+    """A field of prose just before the question is likely to be a part of it."""
+    order = [key for key, *_ in columns.spellings.values()]
+    first = roles.input[0]
+    if first not in order[1:]:
+        return
+    before = order[order.index(first) - 1]
+    value = columns.first(before)
+    if isinstance(value, str) and value.count(" ") >= _PROSE_SPACES and before in unused_fields(columns, roles):
+        log.warning(
+            f"{columns.table.path}: {before!r} is not searched for. If it is a part of the question, "
+            f"give --input-field {before},{first}."
+        )
 
 
 def _is_tagging(columns: Columns, words: str, tags: str) -> bool:
@@ -237,7 +264,14 @@ def _answer(columns: Columns, taken: set[str]) -> list[str]:
     loose = [name for name in columns.present(usual.LOOSE_ANSWERS) if name not in taken]
     if len(loose) > 1:
         raise _unclear(columns, "answer", f"the answer could be in any of: {', '.join(loose)}")
-    return loose
+    return loose or _nested_answer(columns, taken)
+
+
+def _nested_answer(columns: Columns, taken: set[str]) -> list[str]:
+    """Find an answer inside another field, such as `reward_model.ground_truth`."""
+    objects = [key for key, *_ in columns.spellings.values() if isinstance(columns.first(key), dict)]
+    nested = columns.present(f"{key}.{name}" for key in objects for name in usual.ANSWERS)
+    return [name for name in nested if name not in taken]
 
 
 def _unclear(columns: Columns, role: str, cause: str) -> ContamError:

@@ -17,11 +17,14 @@ def hub_tables(spec: Spec) -> Iterator[tuple[str, RecordTable]]:
     for config in spec.configs:
         # The Hub's own conversions have a folder for each configuration, and know none by name.
         part = {"data_dir" if spec.revision == "refs/convert/parquet" else "name": config or None}
+        repository = spec.hub.replace("{config}", config)
+        if repository != spec.hub:  # each configuration is a data set of its own
+            part = {}
         try:
-            rows = datasets.load_dataset(spec.hub, split=spec.split, revision=spec.revision or None, **part)
+            rows = datasets.load_dataset(repository, split=spec.split, revision=spec.revision or None, **part)
         except Exception as error:  # The library and its clients have no common base for their errors.
             raise ContamError(
-                f"{spec.name}: could not load {spec.hub} ({config or 'default'}, {spec.split}) from the Hugging Face "
+                f"{spec.name}: could not load {repository} ({config or 'default'}, {spec.split}) from the Hugging Face "
                 f"Hub: {error}\nCheck the network and your access to it, or give a local copy: {spec.name}=PATH."
             ) from error
         subset = config if len(spec.configs) > 1 else ""

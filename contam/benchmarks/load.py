@@ -16,6 +16,7 @@ import msgspec
 from contam.benchmarks.build import build_items
 from contam.benchmarks.fields import Roles
 from contam.benchmarks.files import list_folder, read_file
+from contam.benchmarks.id_range import within
 from contam.benchmarks.item import Benchmark, Item
 from contam.benchmarks.naming import benchmark_name, possible_names, subset_names
 from contam.benchmarks.spec import Spec, read_spec
@@ -178,7 +179,8 @@ def _garbage_collection_paused() -> Iterator[None]:
 def _read_files(spec: Spec) -> list[BenchmarkFile]:
     files = []
     first_row = 0
-    for subset, table in _tables(spec):
+    for subset, whole in _tables(spec):
+        table = within(whole, *spec.id_range) if spec.id_range else whole
         if table.records:
             items, roles = build_items(table, spec, first_row, subset)
             files.append(BenchmarkFile(table, items, roles))

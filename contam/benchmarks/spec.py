@@ -49,6 +49,7 @@ class Spec(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     labels: list[str] | dict[str, str | list[str]] = []
     short_answer: str = r"####[ \t]*(\S.*?)\s*\Z"
     cloze: str = ""
+    input_until: str = ""
     choices_after: str = r"\nOptions:\n"
     label_task: str | None = None
 
@@ -61,7 +62,7 @@ def read_spec(path: Path) -> Spec:
     """Read a spec. It is named by its file, and its `path` starts from the file's folder."""
     file = TomlFile.read(path)
     spec = file.parse(Spec, f"A spec's keys are: {', '.join(Spec.__struct_fields__)}.")
-    for name in ("short_answer", "cloze", "choices_after"):
+    for name in ("short_answer", "cloze", "input_until", "choices_after"):
         try:
             re.compile(getattr(spec, name))
         except re.error as error:

@@ -53,7 +53,6 @@ ANSWERS = (
     "canonical_solution",
     "gold_answer",
     "ground_truth",
-    "reward_model.ground_truth",
     "implicature",
 )
 # These are the answer only where none of those above is present.

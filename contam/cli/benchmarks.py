@@ -45,6 +45,8 @@ def _print_preview(preview: "Preview") -> None:
     files = f"{preview.files:,} files of " if preview.files > 1 else ""
     say(f"{preview.name}: {plural(preview.items, 'item')} from {files}{preview.location}")
     _entry("fields", "; ".join(f"{role}: {', '.join(names)}" for role, names in preview.fields.items()))
+    _entry("not used", some(preview.unused_fields, 12) if preview.unused_fields else "")
+    _entry("parts", ", ".join(f"{part} ({count:,})" for part, count in preview.parts.items()))
     if "tags" in preview.fields or preview.label_task:
         _entry("label task", preview.label_task or "unknown")
     if "tags" not in preview.fields:
@@ -62,15 +64,27 @@ def _print_preview(preview: "Preview") -> None:
 def _print_item(item: "ItemPreview") -> None:
     remark = ", too short to judge" if item.too_short else ""
     say(f"\nitem {item.item} (row {item.row}){remark}")
-    edges = [0, *item.template_spans, len(item.input)]
-    pieces = [item.input[start:end] for start, end in pairwise(edges)]
     _entry("subset", item.subset)
     _entry("context", item.context)
-    _entry("input", "".join(f"⟦{piece}⟧" if n % 2 else piece for n, piece in enumerate(pieces)))
-    for label, texts in ("choice", item.choices), ("answer", item.answers):
-        for text in texts:
-            _entry(label, text)
+    if not item.parts:
+        _entry("input", _with_template_marked(item, 0, len(item.input)))
+    done = 0
+    for part in item.parts:
+        start = item.input.find(part.text, done)
+        done = max(done, start + len(part.text) if start >= 0 else 0)
+        _entry(part.part, _with_template_marked(item, start, done) if start >= 0 else part.text)
+    listed = {part.text for part in item.parts if part.part == "solution"}
+    for choice in item.choices:
+        _entry("choice", choice)
+    for answer in item.answers:
+        _entry("answer", "" if answer.strip("\r\n") in listed else answer)
     _entry("tags", " ".join(f"{word}/{tag}" for word, tag in zip(item.words, item.tags, strict=True)))
+
+
+def _with_template_marked(item: "ItemPreview", start: int, end: int) -> str:
+    edges = [start, *(min(max(edge, start), end) for edge in item.template_spans), end]
+    pieces = [item.input[first:last] for first, last in pairwise(edges)]
+    return "".join(f"⟦{piece}⟧" if n % 2 and piece else piece for n, piece in enumerate(pieces))
 
 
 def _entry(label: str, text: str) -> None:

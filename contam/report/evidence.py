@@ -121,8 +121,12 @@ def _match_card(found: Row, item: Row, show: _Show) -> Card:
         if found["answer_start"] is not None:
             marks.append((found["answer_start"], found["answer_end"], "answer"))
         detail = f"{percent(found['coverage'])} coverage, {plural(found['aligned_tokens'], 'token')}"
+        if found.get("parts") not in (None, [], ["question"]):
+            detail += f"; found: {', '.join(found['parts'])}"
+        if found.get("own_answer") is False:
+            detail += " (not the benchmark's own)"
         if not found["eligible"] and found["coverage"] >= INPUT_COVERAGE:
-            detail += "; too short or too common to count as a leak"
+            detail += "; it says too little, or is another question, so it is no leak"
     else:
         marks, detail = [(found["start"], found["end"], "match")], f"{percent(found['coverage'])} of its passage"
     if item["documents"] > 1:

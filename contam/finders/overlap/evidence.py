@@ -15,6 +15,7 @@ TELLING = 12  # for choices or an answer to tell an item from others that ask th
 DISTINCTIVE = 100  # for a solution or tests with nothing else, and for a question that the text answers otherwise
 STATED = 10  # what any answer adds by being given as one
 _VOUCHED_FOR = 56  # for an edited copy and what vouches for it, less twice its edits
+_MOST_VOUCHING = 32  # of anything short of all its choices
 _ASKED = 3  # what a question adds by being asked
 _MORE = 1.5  # times as much for each reason to doubt a copy
 _MOST_LACKED = 12  # what a copy loses by breaking off: how much of an item it must hold is the threshold's matter
@@ -28,6 +29,7 @@ class Support:
     total: int = 0
     telling: int = 0  # of that, what other items do not have too
     has_own_choices: bool = False
+    has_all_choices: bool = False
     has_passage: bool = False
     follows_at_once: bool = False  # the choices or the answer begin where the copy ends
     is_contradicted: bool = False  # the question needs a passage, and has other choices or another answer instead
@@ -65,7 +67,8 @@ def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Suppor
     if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else PLENTY * doubt):
         return True
     if not fit.is_faithful:  # As likely as not it is another question, so its other parts must vouch for it.
-        said = fit.general + support.telling - 2 * (fit.edits + fit.lacks)
+        vouching = support.telling if support.has_all_choices else min(support.telling, _MOST_VOUCHING)
+        said = fit.general + vouching - 2 * (fit.edits + fit.lacks)
         return support.telling >= TELLING and said >= _VOUCHED_FOR and not by_symbols
     if rivals.ask_the_same and fit.general < DISTINCTIVE:
         return support.has_passage or (support.telling >= TELLING and fit.general + support.telling >= ENOUGH)

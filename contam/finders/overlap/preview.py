@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from os.path import commonprefix
 
+from contam.benchmarks.fields import Columns, unused_fields
 from contam.benchmarks.item import Item
-from contam.benchmarks.load import read_benchmark
+from contam.benchmarks.load import BenchmarkFile, read_benchmark
+from contam.benchmarks.parts import Anatomy, Part
 from contam.benchmarks.spec import Spec
 from contam.errors import ContamError
 
@@ -22,6 +24,14 @@ class Template:
 
 
 @dataclass(frozen=True, slots=True)
+class PartPreview:
+    """A part of an item, such as a task's description or a problem's drawing."""
+
+    part: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class ItemPreview:
     item: str
     row: int
@@ -34,6 +44,7 @@ class ItemPreview:
     tags: tuple[str, ...]
     too_short: bool
     template_spans: list[int]  # starts and ends in `input`
+    parts: list[PartPreview]  # none if the input is just a question, and nothing else is sought
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +55,8 @@ class Preview:
     label_task: str | None
     files: int
     fields: dict[str, list[str]]  # by the part that they play
+    unused_fields: list[str]
+    parts: dict[str, int]  # how many items have each, beyond those that `fields` names
     items: int
     with_answer: int
     subsets: dict[str, int]
@@ -66,6 +79,7 @@ def preview(spec: Spec, ids: Sequence[str], limit: int | None) -> Preview:
     patterns = matcher.patterns[0]
     too_short = mark_too_short(matcher, 0).tolist()
     spans = [patterns.template_spans(item.row) for item in items]
+    item_parts = [_parts(item, anatomy) for item, anatomy in zip(items, patterns.anatomies, strict=True)]
     fields: dict[str, list[str]] = {}
     for roles in (part.roles for part in parts if part.roles):
         for role, names in asdict(roles).items():
@@ -77,13 +91,15 @@ def preview(spec: Spec, ids: Sequence[str], limit: int | None) -> Preview:
         label_task=benchmark.label_task,
         files=len(parts),
         fields={role: names for role, names in fields.items() if names},
+        unused_fields=list(dict.fromkeys(name for part in parts for name in _unused(part))),
+        parts=dict(Counter(name for own in item_parts for name in dict.fromkeys(one.part for one in own))),
         items=len(items),
         with_answer=sum(bool(item.answers) for item in items),
         subsets=dict(Counter(item.subset for item in items if item.subset)),
         too_short=[item.id for item in items if too_short[item.row]],
         with_template=sum(map(bool, spans)),
         templates=_templates(items, spans),
-        shown=[_item_preview(item, too_short[item.row], spans[item.row]) for item in shown],
+        shown=[_item_preview(item, too_short[item.row], spans[item.row], item_parts[item.row]) for item in shown],
     )
 
 
@@ -95,7 +111,18 @@ def _with_ids(items: Sequence[Item], ids: Sequence[str], spec: Spec) -> list[Ite
     return [by_id[name] for name in ids]
 
 
-def _item_preview(item: Item, too_short: bool, template_spans: list[int]) -> ItemPreview:
+def _unused(file: BenchmarkFile) -> list[str]:
+    return unused_fields(Columns(file.table), file.roles) if file.roles else []
+
+
+def _parts(item: Item, anatomy: Anatomy) -> list[PartPreview]:
+    parts = [(part, item.input[start:end]) for part, start, end in anatomy.stretches]
+    if anatomy.is_code:
+        parts += [(Part.SIGNATURE, item.signature), (Part.SOLUTION, anatomy.solution), (Part.TESTS, item.tests)]
+    return [PartPreview(part.value, text.strip("\r\n")) for part, text in parts if text.strip()]
+
+
+def _item_preview(item: Item, too_short: bool, template_spans: list[int], parts: list[PartPreview]) -> ItemPreview:
     return ItemPreview(
         item=item.id,
         row=item.row,
@@ -108,6 +135,7 @@ def _item_preview(item: Item, too_short: bool, template_spans: list[int]) -> Ite
         tags=item.tags,
         too_short=too_short,
         template_spans=template_spans,
+        parts=parts,
     )
 
 

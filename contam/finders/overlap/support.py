@@ -63,6 +63,7 @@ def support_of(
         total=total,
         telling=telling + name,
         has_own_choices=has_own_choices,
+        has_all_choices=has_own_choices and len(beside.choices) == len(target.item.choices),
         has_passage=has_passage,
         follows_at_once=follows_at_once,
         is_contradicted=leans_on_passage and not total and (beside.has_other_choices or is_answered(region)),
