@@ -7,7 +7,9 @@ from contam.benchmarks.item import Item
 _FEW_WORDS = 4
 _DEFINITION = re.compile(r"^[ \t]*(?:pub |async |export )*(?:def|fn|func|function)[ \t]+(\w+)[ \t]*[(<]", re.MULTILINE)
 _TYPED_DEFINITION = re.compile(r"^[ \t]*(?:[\w<>\[\],:*&]+ ){1,6}(\w+)\([^()\n]*\)[^(){}\n]{0,40}\{\s*\Z", re.MULTILINE)
-_DOCSTRING = re.compile(r'''"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*+(.*?)\*/|((?:^[ \t]*(?://|\#[ \t]).*?$\n?)+)''', re.DOTALL | re.MULTILINE)
+_DOCSTRING = re.compile(
+    r'''"""(.*?)"""|\'\'\'(.*?)\'\'\'|/\*+(.*?)\*/|((?:^[ \t]*(?://|\#[ \t]).*?$\n?)+)''', re.DOTALL | re.MULTILINE
+)
 _EXAMPLES = re.compile(
     r">>>|\bfor example\b|\bexamples?(?: \d+)? ?:|^\W*examples?(?: \d+)?\W*$|^\W*(?:sample )?input(?: \d+)?\W*:"
     r"|\bsample input|^\W*assert\b",
@@ -28,22 +30,27 @@ def is_code_task(item: Item) -> bool:
     if "(" in solution and _DEFINITION.search(solution):
         return True
     is_open = item.input.rstrip().endswith(('"""', "'''", "{")) and "\n" in solution
-    return is_open and bool(_DEFINITION.search(item.input) or _TYPED_DEFINITION.search(item.input))
+    return is_open and bool(_defined_in(item.input))
 
 
 def function_name(item: Item) -> str:
-    """Return the name of the function to be written: the last that is defined, of those that the tests call if any."""
-    for text in (item.signature, item.input, *item.answers[:1]):
-        names: list[str] = _DEFINITION.findall(text) or _TYPED_DEFINITION.findall(text)
-        if names:
-            return ([name for name in names if f"{name}(" in item.tests] or names)[-1]
-    return ""
+    """Return the name of the function to be written: the prompt's last, or the solution's last that the tests call."""
+    for text in (item.signature, item.input):
+        if names := _defined_in(text):
+            return names[-1]
+    names = _defined_in(item.answers[0]) if item.answers else []
+    called = [name for name in names if f"{name}(" in item.tests]
+    return (called or names or [""])[-1]
+
+
+def _defined_in(code: str) -> list[str]:
+    return _DEFINITION.findall(code) or _TYPED_DEFINITION.findall(code)
 
 
 def description_in(prompt: str) -> tuple[int, int]:
     """Return the characters of a prompt that describe the task: its last docstring or comment, up to the examples."""
     start, end = 0, len(prompt)
-    names = _DEFINITION.findall(prompt) or _TYPED_DEFINITION.findall(prompt)
+    names = _defined_in(prompt)
     comments = [found.span(found.lastindex or 0) for found in _DOCSTRING.finditer(prompt)] if names else []
     if comments:
         start, end = comments[-1]

@@ -19,7 +19,9 @@ def within(table: RecordTable, first: int, last: int) -> RecordTable:
     kept = [position for position, number in enumerate(ids) if first <= int(number) <= last]
     if len(kept) == len(ids):
         return table
-    log.warning(f"{table.path}: only the {len(kept):,} of its {len(ids):,} items with ids {first} to {last} are loaded.")
+    log.warning(
+        f"{table.path}: only the {len(kept):,} of its {len(ids):,} items with ids {first} to {last} are loaded."
+    )
 
     def without(positions: Container[int]) -> bytes:
         return table.without({original for position, original in enumerate(kept) if position in positions})

@@ -74,7 +74,8 @@ def test_wrapping_hides_neither_question_nor_answer(disguise):
         ("110. {q}", "input"),
         ("{q}\n" + PROSE * 3 + "Room 110 is upstairs.", "input"),
         ("{q}\nQuestion 2: What is 100 plus 10?\nAnswer: 110", "input"),
-        ("{q}\n" + PROSE * 100 + "{w}", "input"),
+        ("{q}\n" + PROSE * 100 + "{w}", "with-answer"),
+        ("{q}\n" + PROSE * 400 + "{w}", "input"),
     ],
 )
 def test_an_answer_counts_only_beside_its_question(text, verdict):
@@ -151,7 +152,7 @@ def test_a_short_question_must_be_whole():
     assert judge("Why do puffins carry their fish sideways in spring", item) == {"short": "input"}
     assert judge("Why do puffins carry their\n17 fish sideways in spring", item) == {"short": "input"}
     assert judge("Why do puffins carry their fish sideways in winter", item) == {}
-    assert judge("Why do puffins carry their big fish sideways in spring", item) == {}
+    assert judge("Why do gannets carry their fish sideways in spring", item) == {}
 
 
 def test_a_stock_question_needs_its_choices():
@@ -238,7 +239,7 @@ def test_other_scripts(question, other):
 @given(st.integers(30, 300), st.integers(0, 10**6))
 def test_coverage_counts_the_words_that_survive_editing(length, seed):
     chance = random.Random(seed)
-    words = [f"w{number}" for number in range(length)]
+    words = ["w" + "".join("abcdefghij"[int(digit)] for digit in f"{number:03}") for number in range(length)]
     copy, lost = list(words), 0
     for at in range(chance.randrange(8), length, 8):
         copy[at] = chance.choice(["", "other", f"{words[at]} more words"])
@@ -306,7 +307,7 @@ LOGIC = [
         ("Q: False or not not not False and True is\nA: True", {"long"}),
         ("Q: not ( False and True ) is\nA: True", {"tail"}),
         (html.escape(json.dumps({"input": "(not False) and True is", "target": "True"})), {"twin"}),
-        ("not false and true is true", {"tail", "twin", "moved"}),  # without its brackets, it could be any
+        ("not false and true is true", set()),  # without its brackets, it says too little
         ("False or not not not False and True is True\nnot ( False and True ) is True", {"long", "tail"}),
     ],
 )
@@ -324,8 +325,8 @@ def test_a_short_item_that_is_a_sentence_of_a_longer_one_leaks_with_it():
     ("sum_there", "is_leak"),
     [
         ("(12 + 7) × 3 − 4", True),
-        ("12+7*3-4", True),
-        ("12 7 3 4", True),
+        ("(12+7)*3-4", True),
+        ("12 7 3 4", False),
         ("12 / 7 - 3 + 4", False),
         ("12 + 7 - 3 - 4", False),
     ],

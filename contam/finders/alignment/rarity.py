@@ -82,7 +82,9 @@ def _table(hashes: Hashes, bits: Small) -> tuple[Hashes, Small]:
 
 
 @kernel
-def _general_bits(hashes: Hashes, weights: Small, folded: Bytes, starts: Positions, keys: Hashes, known: Small) -> Small:
+def _general_bits(
+    hashes: Hashes, weights: Small, folded: Bytes, starts: Positions, keys: Hashes, known: Small
+) -> Small:
     bits = np.empty(len(hashes), np.uint8)
     for at in range(len(hashes)):
         listed = known[_slot(keys, hashes[at])]

@@ -25,6 +25,7 @@ from contam.finders.answers.spellings import Spelling, gists, spell
 
 _AFTER, _BEFORE = 40, 12  # tokens between the input and choices or an answer that nothing announces
 _TELLING = 9  # the information of an answer that is seldom there by chance
+_LEAST_CODE = 4  # tokens
 _UNMISTAKABLE = 24
 
 
@@ -130,8 +131,8 @@ class ItemAnswers:
         page = region.page
         end = region.end
         for own in self.answers:
-            is_telling = own.is_long or own.information >= _TELLING
-            for place in own.places(page, region.first, page.token_from(end)) if is_telling else ():
+            is_telling = len(own.words) >= _LEAST_CODE or own.information >= _TELLING
+            for place in own.places(page, region.first, region.last) if is_telling else ():
                 if own.is_long or page.breaks(place[1]) or page.gap(place[1]).startswith(")"):
                     return Answer(page.span(*place), own)
         line = solution_in(page.text, page.span(region.copy, region.first), end, self._anatomy.function)
@@ -221,7 +222,12 @@ class ItemAnswers:
             reach = cues.CLOSE if answer is None or answer.is_guessable else cues.NEAR
             if (
                 cues.marker_of(page, at, region.first, ignored) is not None
-                or (at < region.first + reach and not is_index and not ignored and cues.is_labelled(page, place, region.first))
+                or (
+                    at < region.first + reach
+                    and not is_index
+                    and not ignored
+                    and cues.is_labelled(page, place, region.first)
+                )
                 or cues.is_called_right(page, place[1])
             ) and region.holds(at):
                 yield Answer(page.span(*place), answer)
@@ -278,7 +284,9 @@ class ItemAnswers:
                 is_stated = has_own_cell and end == start and page.word(at) not in keys[1:]
             else:
                 is_of_another = is_guessable and cues.ends_a_question(page, marker)
-                is_stated = not is_of_another and not re.search(r"\}[\s,]*\{", page.text[page.start(at) : page.start(start)])
+                is_stated = not is_of_another and not re.search(
+                    r"\}[\s,]*\{", page.text[page.start(at) : page.start(start)]
+                )
             if is_stated and not (is_guessable and is_answered(region)):
                 return Answer(page.span(at, end), answer)
         return None
@@ -292,10 +300,17 @@ class ItemAnswers:
         ignored = b"label" if b"label" in page.words(first, last) else b""  # in JSON, each choice may have one
         if answer := self._announced(rest, self.answers, keys, ignored):
             return answer
+        chosen = singled_out(page, found)
+        ticked = (
+            Answer(page.span(*found[chosen]), self.choices[chosen])
+            if chosen is not None and chosen in self._right
+            else None
+        )
         place = rest.first, rest.first + 1
-        if page.word(rest.first) in keys and cues.stands_alone(page, place, inline=False):
+        is_score = ":" in page.gap(rest.first)  # as in {"red": 0, "blue": 1}
+        if page.word(rest.first) in keys and not is_score and cues.stands_alone(page, place, inline=False):
             return Answer(page.span(*place))
-        if is_answered(rest, ignored):
+        if is_answered(rest, ignored) and not is_score:
             return None
         # A key may also come first, or between the question and the list. "Answers: A) ..." is none.
         has_label = page.word(first - 1) in (b"a", b"1") and not page.gap(first).endswith(('"', "'", "\n"))
@@ -303,8 +318,7 @@ class ItemAnswers:
         for edge in {min(listing, region.copy), listing}:
             if answer := self._stated_before(rest, edge, self.answers, keys):
                 return answer
-        chosen = singled_out(page, found)
-        return Answer(page.span(*found[chosen]), self.choices[chosen]) if chosen in self._right and chosen is not None else None
+        return ticked
 
 
 def is_answered(region: Region, ignored: bytes = b"") -> bool:
@@ -320,7 +334,9 @@ def _in_symbols(region: Region, answers: Sequence[Spelling]) -> Answer | None:
         sought = "" if answer.words else symbols.skeleton(answer.typed)
         if not sought:
             continue
-        pattern = re.compile(r"(?<![^\s\"':n])" + r" ?".join(map(re.escape, sought)) + r"""(?= ?(?:[.\n"']|\\[n"]|\Z))""")
+        pattern = re.compile(
+            r"(?<![^\s\"':n])" + r" ?".join(map(re.escape, sought)) + r"""(?= ?(?:[.\n"']|\\[n"]|\Z))"""
+        )
         for found in pattern.finditer(page.text, page.end(region.first), region.end + 2):
             at = page.token_from(found.start())
             lead = page.text[page.end(at) : found.start()]

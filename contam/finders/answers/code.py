@@ -16,7 +16,10 @@ _NOTEBOOK_BREAK = re.compile(r'\\n",\s*"')  # between two lines of a cell
 _QUOTES = "\"\0*\"\0*\"|'''"  # a zero stands where an escape's backslash did
 _CLOSER = re.compile(rf"{_QUOTES}|\*/|-\}}|=#")
 _BLOCK_COMMENT = re.compile(rf"({_QUOTES}).*?(?:\1|\f|\Z)|/\*.*?(?:\*/|\f|\Z)", re.DOTALL)
-_HOLDS_ANSWER = re.compile("solution|completion|code|generat|output|response|answer|content|value|body|impl|pred|sample")
+_HOLDS_ANSWER = re.compile(
+    "solution|completion|code|program|generat|output|response|answer|content|value|text|body|impl|pred|sample|"
+    "reference|gold|truth|target"
+)
 _HEADER = re.compile(
     r"\s*(?:[a-z]+ ){0,3}?(?:def|defp|fn|func|function|fun|sub|proc|method|let rec)\s+(?:\([^()]*\) )?([\w.?!]+)\s*(?:[(<{\[]|$)"
     r"|\s*\((?:define|defn|defun)\s+\(?([\w?!-]+)"
@@ -86,37 +89,40 @@ def solution_in(text: str, copy: Span, end: int, function: str) -> Span | None:
     start = copy[1]
     fields = list(_FIELD.finditer(text, start, end))
     source = _as_source(text, start, end, fields)
-    closer = _CLOSER.search(source)
-    lead = source[: closer.start()].split("\n") if closer else []
-    was_in_comment = closer is not None and not any(map(_starts_code, lead[1:])) and "\f" not in "".join(lead)
-    begin = closer.end() if closer and was_in_comment else _end_of_prose(source)
+    earlier = _ESCAPE.sub(_unescaped, text[max(0, copy[0] - _LONGEST_LINE) : start])
+    closer = _closer(source, earlier)
+    begin = closer.end() if closer else len(re.split("[\n\f]", source, maxsplit=1)[0])
     source = " " * begin + _BLOCK_COMMENT.sub(_blanked, source[begin:])
 
-    earlier = _ESCAPE.sub(_unescaped, text[max(0, copy[0] - _LONGEST_LINE) : copy[1]]).split("\n")
-    is_in_function = any(map(_HEADER.match, earlier)) and (was_in_comment or "{" in "".join(earlier))
-    is_in_docstring = was_in_comment and closer is not None and closer[0][0] in "\"'"
-    reader = _Reader(plain_name(function), is_in_function or is_in_docstring, takes_any=not is_in_function)
-    names = iter(field[1].lower() for field in fields)
+    has_header = any(_HEADER.match(line[:_LONGEST_LINE]) for line in earlier.split("\n"))
+    is_in_function = has_header and (closer is not None or "{" in earlier)
+    reader = _Reader(plain_name(function), is_inside=is_in_function or closer is not None, takes_any=not is_in_function)
+    names = (field[1].lower() for field in fields)
     for at, line in _lines(source, begin):
+        if line.lstrip().startswith("```"):
+            reader.begin_block(holds_answer=True, is_test_field=reader.is_test_field)
+        elif reader.does_work(line[:_LONGEST_LINE].rstrip("\f ").removesuffix(",").removesuffix('"')):
+            return start + at, start + at + len(line.rstrip())
         if line.endswith("\f"):
-            if reader.does_work(line[:_LONGEST_LINE].rstrip('\f",] ')):
-                return start + at, start + at + len(line.rstrip())
             name = next(names, "")
             reader.begin_block(_HOLDS_ANSWER.search(name) is not None, "test" in name)
-        elif line.lstrip().startswith("```"):
-            reader.begin_block(holds_answer=True, is_test_field=reader.is_test_field)
-        elif reader.does_work(line[:_LONGEST_LINE]):
-            return start + at, start + at + len(line)
     return None
 
 
+def _closer(source: str, earlier: str) -> re.Match[str] | None:
+    """Return the end of the docstring or block comment in which a copy ends, if it does. `source` follows the copy."""
+    closer = _CLOSER.search(source)
+    if closer is None or "\f" in source[: closer.start()]:
+        return None
+    if len(re.findall(_QUOTES, earlier)) % 2 and closer[0][0] in "\"'":
+        return closer
+    later_lines = source[: closer.start()].split("\n")[1:]
+    return None if any(map(_starts_code, later_lines)) else closer
+
+
 def _starts_code(line: str) -> bool:
-    return line.lstrip().startswith("```") or (_HEADER.match(line[:_LONGEST_LINE]) is not None and line.rstrip()[-1] in ":{")
-
-
-def _end_of_prose(source: str) -> int:
-    """Return where the line ends on which the copy does."""
-    return len(re.split("[\n\f]", source, maxsplit=1)[0])
+    is_header = _HEADER.match(line[:_LONGEST_LINE]) is not None and line.rstrip().endswith((":", "{"))
+    return is_header or line.lstrip().startswith("```")
 
 
 def _as_source(text: str, start: int, end: int, fields: list[re.Match[str]]) -> str:

@@ -29,6 +29,7 @@ _BOXES = ("####", "boxed", "fbox", "framebox")
 _LABEL_END = re.compile(r"[:：=>\]\n]")
 _ENUMERATES = re.compile(r"[.):][ \t]+$|[.,]$")  # "3. Next", "B) Next", and the 3 of 3.5
 _TICK = re.compile(r"[✓✔✅☑*]|\[[xX]\]|<(?:b|strong|mark|u)>|\W(?i:correct)\b")
+_SCORE = re.compile(r"""[^\w\n]{0,3}"(?:,\s*"(?:is_?)?[cC]orrect")?: ?([01]|(?i:true|false))(?:\.0)?(?=\s*[,}])""")
 _ASKS = (re.compile("[?？]"), 300), (re.compile(r"[\s(][Bb][.)] "), 1500)  # within so many characters
 _JOINER = r"""["')]?\s?(?:/|,|\||-|,? or|,? and| through| to)\s?["'(]?"""
 _ONE_OF_SEVERAL = {
@@ -178,6 +179,8 @@ def is_ticked(page: HitPage, first: int, last: int) -> bool:
     start, end = page.span(first, last)
     before = page.text[max(0, start - 12) : start].rpartition("\n")[2]
     after = page.text[end : end + 12].partition("\n")[0]
+    if score := _SCORE.match(page.text, end):
+        return score[1].lower() in ("1", "true")
     return bool(_TICK.search(before) or _TICK.search(after))
 
 
@@ -185,6 +188,10 @@ def lettered(page: HitPage, low: int, high: int) -> int | None:
     """Return the last label of a list labelled A, B and so on."""
     labels: list[int] = []
     for at, word in enumerate(page.words(low, high), low):
-        if word == _LETTERS[len(labels) : len(labels) + 1] and page.gap(at + 1)[:1] in ".):" and "\n" not in page.gap(at + 1):
+        if (
+            word == _LETTERS[len(labels) : len(labels) + 1]
+            and page.gap(at + 1)[:1] in ".):"
+            and "\n" not in page.gap(at + 1)
+        ):
             labels.append(at)
     return labels[-1] if len(labels) > 1 else None

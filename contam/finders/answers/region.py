@@ -8,10 +8,12 @@ from contam.finders.answers.page import HitPage
 REACH = 4000  # tokens after a copy in which its answer is sought
 
 _ASKING = frozenset(
-    "q question problem exercise pregunta frage domanda pergunta вопрос задача 问题 問題 题目 질문 คำถาม السؤال".split()
+    ["question", "problem", "exercise", "pregunta", "frage", "domanda", "pergunta", "вопрос", "задача", "问题", "問題", "题目", "질문", "คำถาม", "السؤال"]
 )
 # A colon, which may end a label; or the start of a record that is not just the next turn of a chat.
-_LANDMARK = re.compile(r"""[:：]|\}[\s,]*\{\s*\\?["'](?!role|from|speaker|author|sender|type|content|value)""")
+_LANDMARK = re.compile(
+    r"""(?<!:):(?!:)|：|\}[\s,]*\{\s*\\?["'](?!role|from|speaker|author|sender|type|content|value)"""
+)
 _LABEL = re.compile(r"""(?:\\n|\b)([^\W\d]+)[ #]?\d*\\?["'*]{0,2} ?$""")
 _LEAD_COLON = re.compile(r"[:：]\W*$")
 _LEAD_NUMBER = re.compile(r"(?:^|\n|\\n)\s*(\d{1,4})[.)]\s+$")
@@ -22,8 +24,7 @@ _LINE_BREAK = re.compile(r"\n|\\n")
 _THEN_ANSWERED = re.compile(r"(?:\\n|\W){0,12}(?:A[:.)]|(?i:answer|ans|solution)\W{0,2}:|a[.)] |####)")
 _TELLING_WORD = re.compile(r"(?<![(\d])\d+|[^\W\d]{5,}")
 _SAID_OF_ANY_ITEM = frozenset(
-    "about above answer choice choices correct final following option options problem question result right "
-    "should think total which would".split()
+    ["about", "above", "answer", "choice", "choices", "correct", "final", "following", "option", "options", "problem", "question", "result", "right", "should", "think", "total", "which", "would"]
 )
 _LONGEST_QUESTION = 600
 
@@ -60,7 +61,7 @@ class Region:
             if len(landmark[0]) > 1:
                 return at
             label = _LABEL.search(page.text, max(start, at - _LONGEST_LABEL), at)
-            if label and (label[1].lower() in _ASKING or label[1].lower() == self._own_label):
+            if label and (label[1] == "Q" or label[1].lower() in _ASKING or label[1].lower() == self._own_label):
                 return label.start()
         return end
 
@@ -99,4 +100,6 @@ class Region:
 
     @cached_property
     def _own_words(self) -> set[str]:
-        return set(_TELLING_WORD.findall(self.page.text[self.page.start(self.copy) : self.page.end(self.first)].lower()))
+        return set(
+            _TELLING_WORD.findall(self.page.text[self.page.start(self.copy) : self.page.end(self.first)].lower())
+        )

@@ -51,8 +51,10 @@ class Spelling:
         if self.value is not None:
             yield from find_value(page, self.value, first, last)
         elif self.is_long:
-            need = self.weight * (6 if self.weight >= _LONG else 8) // 10
-            found = locate(self.hashes, self.weights, need, page.tokens.hashes, max(first, page.low), page.high, last - 1)
+            need = self.weight * (6 if self.weight >= _LONG and "def " not in self.typed else 8) // 10
+            found = locate(
+                self.hashes, self.weights, need, page.tokens.hashes, max(first, page.low), page.high, last - 1
+            )
             if found[0] >= 0:
                 yield found
         else:

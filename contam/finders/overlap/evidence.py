@@ -16,6 +16,7 @@ DISTINCTIVE = 100  # for a solution or tests with nothing else, and for a questi
 STATED = 10  # what any answer adds by being given as one
 _VOUCHED_FOR = 56  # for an edited copy and what vouches for it, less twice its edits
 _MOST_VOUCHING = 32  # of anything short of all its choices
+_ONE_LINE = 80
 _ASKED = 3  # what a question adds by being asked
 _MORE = 1.5  # times as much for each reason to doubt a copy
 _MOST_LACKED = 12  # what a copy loses by breaking off: how much of an item it must hold is the threshold's matter
@@ -64,15 +65,27 @@ def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Suppor
         return False
     by_symbols = rivals.differ_in_symbols or target.is_made_of_symbols
     doubt = _doubt(target, fit, support)
-    if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else PLENTY * doubt):
+    plenty = PLENTY * max(doubt, _MORE if target.anatomy.is_code else 1)  # many tasks have a twin
+    if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else plenty):
         return True
-    if not fit.is_faithful:  # As likely as not it is another question, so its other parts must vouch for it.
-        vouching = support.telling if support.has_all_choices else min(support.telling, _MOST_VOUCHING)
-        said = fit.general + vouching - 2 * (fit.edits + fit.lacks)
-        return support.telling >= TELLING and said >= _VOUCHED_FOR and not by_symbols
+    if not fit.is_faithful:
+        return not by_symbols and _is_vouched_for(target, fit, runs, page, support)
     if rivals.ask_the_same and fit.general < DISTINCTIVE:
         return support.has_passage or (support.telling >= TELLING and fit.general + support.telling >= ENOUGH)
     return _says_enough(target, fit, runs, page, support, by_symbols, ENOUGH * doubt)
+
+
+def _is_vouched_for(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Support) -> bool:
+    """Judge an edited copy that says little of its own. It may well be another question, unless other parts agree."""
+    if support.telling < TELLING:
+        return False
+    if target.anatomy.is_code:
+        if target.is_port(runs, page):
+            return fit.general + support.telling >= PLENTY
+        if fit.general < _ONE_LINE:  # "odd" for "even" makes another task, under the same name
+            return False
+    vouching = support.telling if support.has_all_choices else min(support.telling, _MOST_VOUCHING)
+    return fit.general + vouching - 2 * (fit.edits + fit.lacks) >= _VOUCHED_FOR
 
 
 def _of_its_own(fit: Fit) -> int:
@@ -81,7 +94,7 @@ def _of_its_own(fit: Fit) -> int:
 
 def _doubt(target: Target, fit: Fit, support: Support) -> float:
     """Return how many times more a copy must say, for lacking what it leans on."""
-    if support.total:
+    if support.total and (support.total >= ENOUGH or not target.anatomy.is_code):
         return 1
     leans_on_more = target.item.choices or target.item.context or target.anatomy.is_code
     doubt = _MORE if leans_on_more or target.clue.role is not Role.INPUT or fit.lacks_passage else 1

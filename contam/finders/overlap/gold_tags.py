@@ -7,10 +7,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from contam.benchmarks.item import Item
+from contam.finders.answers.page import Span
 from contam.finders.labels.arrays import Records
 from contam.finders.labels.reader import TagReading
 from contam.finders.labels.tagsets import TagSet
-from contam.finders.answers.page import Span
 
 _AGREEMENT = 0.9  # releases of one treebank differ in a few tags
 _LEAST_LISTED = 2

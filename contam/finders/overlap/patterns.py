@@ -81,7 +81,9 @@ class Patterns:
     def tiny_questions(self) -> dict[int, int]:
         """By item, the pattern of its question if that is too short to seed."""
         unseeded = np.flatnonzero(~self.is_seeded[: len(self.clues)] & (self.totals[: len(self.clues)] > 0)).tolist()
-        return {self.clues[pattern].item: pattern for pattern in unseeded if self.clues[pattern].role != Role.DISTINCTIVE}
+        return {
+            self.clues[pattern].item: pattern for pattern in unseeded if self.clues[pattern].role != Role.DISTINCTIVE
+        }
 
     def first_alike(self, pattern: int) -> int:
         """Return the pattern that is sought in the place of this one."""

@@ -43,6 +43,10 @@ class Prepared:
         if members is None:
             return [one.pattern], NO_RIVALS
         if one.pattern not in self._alike:
-            self._alike[one.pattern] = Alike({member: self.target(member) for member in members}, self.answers, self.holders)
+            self._alike[one.pattern] = Alike(
+                {member: self.target(member) for member in members}, self.answers, self.holders
+            )
         alike = self._alike[one.pattern]
-        return alike.at(page, one.first, one.last, passages.items_near(one, is_stock=True)), alike.rivals
+        return alike.at(
+            page, one.first, one.last, passages.items_near(one, is_stock=True, may_follow=True)
+        ), alike.rivals

@@ -94,7 +94,9 @@ class Reading:
     def _judged(self, one: Alignment, target: Target, rivals: Rivals) -> Copy | None:
         fit = target.fit(one.runs, self.page)
         if not is_hopeless(target, fit):
-            region = Region(self.page, one.first, target.end_of_question(one.runs), self._next_item(one, target.clue.item))
+            region = Region(
+                self.page, one.first, target.end_of_question(one.runs), self._next_item(one, target.clue.item)
+            )
             beside, support = self._around(one, target, region, rivals)
             if is_leak(target, fit, one.runs, self.page, support, rivals):
                 return self._leak(one, target, region, beside, support)
@@ -106,7 +108,8 @@ class Reading:
         prepared = self._benchmarks[one.benchmark]
         answers = prepared.answers(target.clue.item)
         beside = answers.beside(region)
-        has_passage = target.clue.item in self._passages.items_near(one, rivals.ask_the_same)
+        near = self._passages.items_near(one, rivals.ask_the_same, may_follow=bool(target.item.context))
+        has_passage = target.clue.item in near
         support = support_of(target, answers, prepared.holders, beside, region, has_passage)
         if self._given:
             support = replace(support, total=support.total + self._given, follows_at_once=True)
@@ -158,7 +161,11 @@ def _adds_nothing(coverage: float, known: Copy, target: Target) -> bool:
         return known.has_leaked or coverage == known.coverage
     can_be_answered = bool(target.item.answers) or target.anatomy.is_code
     is_settled = known.has_leaked and (known.answer is not None or not can_be_answered)
-    return is_settled and (coverage <= known.coverage or target.clue.role is not Role.INPUT) and target.clue.part is not Part.TURN
+    return (
+        is_settled
+        and (coverage <= known.coverage or target.clue.role is not Role.INPUT)
+        and target.clue.part is not Part.TURN
+    )
 
 
 def _is_partial(one: Alignment, target: Target, rivals: Rivals) -> bool:

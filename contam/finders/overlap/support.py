@@ -53,7 +53,8 @@ def support_of(
     total, telling = _choices(target.item, answers, holders, beside)
     has_own_choices = telling >= ENOUGH
     follows_at_once = total > 0
-    if beside.answer is not None and beside.answer.is_own and not total:
+    # Tasks that are alike have solutions that are alike, so those vouch for nothing.
+    if beside.answer is not None and not target.anatomy.is_code and not total:
         total, telling = _answer(beside.answer.spelling, holders)
         follows_at_once = beside.answer.span[0] <= region.page.start(region.first)
     name = name_support(target, region)

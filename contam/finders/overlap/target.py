@@ -11,14 +11,14 @@ from contam.benchmarks.parts import Part
 from contam.finders.answers import symbols
 from contam.finders.answers.page import HitPage
 from contam.finders.overlap.clues import BLANK, Role
-from contam.finders.overlap.frames import FRAME_WORDS
 from contam.finders.overlap.patterns import PLENTY, Patterns
+from contam.finders.overlap.vocabulary import FRAME_WORDS, PORT_WORDS
 
 Runs = Sequence[list[int]]  # as in an `Alignment`
 
 _LEAST_EDIT = 4  # what a changed word costs, however common it is
 _OPENING = 4  # tokens
-_WRAPPING = re.compile(r"[\n<\[({\\|]")
+_WRAPPING = re.compile(r'[\n\t<\[({\\|"]')
 _SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|^,$|'[,\]}]|[,\[] ?'""")
 _SENTENCE_BREAK = re.compile(r"[.?!:。？！：\n]")
 _SYMBOL_INFORMATION = 3
@@ -124,17 +124,33 @@ class Target:
         if not all(self.own[first - 1 : last + 1]):
             # A template may be left out, and an instruction reworded. A question that is changed is another question.
             is_in_template = all(self._is_template[first - 1 : last + 1])
-            is_changed = (is_in_template and first < last) or (any(self._is_template[first - 1 : last + 1]) and put_in > _MOST_WRAPPING)
+            is_changed = (is_in_template and first < last) or (
+                any(self._is_template[first - 1 : last + 1]) and put_in > _MOST_WRAPPING
+            )
             is_changed = is_changed or (is_in_template and not _is_wrapping(put_first, put_last, page))
             return _LEAST_EDIT * (is_changed and any(self.own[:first]))
         is_blank = BLANK.search(self.clue.text, self.spans[first - 1][1], self.spans[first][0] + 1)
         return 0 if is_blank or _is_wrapping(put_first, put_last, page) else _LEAST_EDIT
 
+    def is_port(self, runs: Runs, page: HitPage) -> bool:
+        """Say whether a copy differs only in the words that change when a task is put into another language."""
+        words = self._patterns.words(self._pattern)
+        is_missing = list(self.own)
+        for i, _, n in runs:
+            is_missing[i : i + n] = [False] * n
+        changed = [word for at, word in enumerate(words) if is_missing[at] and self._matters(at)]
+        for (i, j, n), (next_i, next_j, _) in pairwise(runs):
+            if next_j - j > next_i - i and self._edit(i + n, next_i, j + n, next_j, page):
+                changed += page.words(j + n, next_j)
+        return PORT_WORDS.issuperset(changed)
+
     def end_of_question(self, runs: Runs) -> int:
         """Return the token after a copy. A task ends with its description: its examples may align with its tests."""
         if not self.anatomy.is_code:
             return runs[-1][1] + runs[-1][2]
-        own_runs = [run for run in runs if any(self.own[run[0] : run[0] + run[2]])] if self.clue.role is Role.INPUT else runs
+        own_runs = (
+            [run for run in runs if any(self.own[run[0] : run[0] + run[2]])] if self.clue.role is Role.INPUT else runs
+        )
         _, j, n = (own_runs or runs)[-1]
         return j + n
 
@@ -219,7 +235,9 @@ class Target:
         tail = self._skeleton(symbols.after_last(page.typed_gap(last)))
         expected = self._skeleton(own_tail)
         endings = [expected, *(expected + self._skeleton(answer).partition("w")[0] for answer in self.item.answers)]
-        has_tail = tail in endings or (tail.startswith(expected) and not re.search(r"[(\[{<]|^[)\]}>]", tail[len(expected) :]))
+        has_tail = tail in endings or (
+            tail.startswith(expected) and not re.search(r"[(\[{<]|^[)\]}>]", tail[len(expected) :])
+        )
         return (has_tail or not expected) and lead.endswith(self._skeleton(own_lead))
 
     def has_other_operators(self, runs: Runs, page: HitPage) -> bool:
@@ -236,5 +254,10 @@ class Target:
 
 def _is_wrapping(first: int, last: int, page: HitPage) -> bool:
     """Say whether some tokens that were put into a copy are markup, a field's name or a line's prefix."""
-    is_set_off = any(_WRAPPING.search(page.gap(at)) or page.breaks(at) for at in (first, last))
-    return is_set_off and last - first <= _MOST_WRAPPING
+    if last - first > _MOST_WRAPPING:
+        return False
+    before, after = page.gap(first), page.gap(last)
+    is_set_off = any(_WRAPPING.search(gap) for gap in (before, after))
+    # A word that merely starts or ends a line belongs to the text.
+    is_a_word = not (before.strip() or "\n" in before) or not (after.strip() or "\n" in after)
+    return is_set_off and (not is_a_word or all(map(bytes.isdigit, page.words(first, last))))

@@ -1,5 +1,6 @@
-"""The words in which quizzes frame their questions. Rare as some are elsewhere, they say nothing of which quiz."""
+"""Words that mean less in a benchmark than their rarity suggests."""
 
+# Quizzes frame their questions in these. They say nothing of which quiz it is.
 FRAME_WORDS = frozenset(
     b"""
     above according accurate accurately answer apply argument assumption author below best choice choose closest
@@ -9,5 +10,14 @@ FRAME_WORDS = frozenset(
     primary principle probably problem purpose question reason reasoning result right select sentence seriously shown
     statement statements story strengthens strongly summary support supported supports text think title topic true
     value vulnerable way weaken weakens word words wrong
+    """.split()
+)
+
+# These name the same things in different programming languages.
+PORT_WORDS = frozenset(
+    b"""
+    a an the array arrays list lists vector vectors slice slices table tables sequence tuple tuples pair pairs dict
+    dictionary dictionaries hash hashmap map object none null nil nothing undefined undef optional true false t f string
+    strings function method empty python java javascript typescript rust go golang cpp c ruby php julia lua scala swift
     """.split()
 )
