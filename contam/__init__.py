@@ -12,6 +12,7 @@ _EXPORTS = {
     "clean.benchmarks": ["CleanBenchmark", "CleanBenchmarks", "Removal"],
     "clean.corpus": ["CleanCorpus"],
     "commands.benchmarks": ["BuiltIn", "list_benchmarks", "preview_benchmark"],
+    "commands.checker": ["Checker"],
     "commands.clean_benchmark": ["clean_benchmark"],
     "commands.clean_corpus": ["clean_corpus"],
     "commands.count": ["count_terms"],
@@ -45,6 +46,7 @@ _EXPORTS = {
     "index.info": ["IndexInfo", "Size"],
     "index.search": ["SearchResult", "Snippet"],
     "models.settings": ["Model", "Tuning"],
+    "pipeline.checking": ["Match"],
     "pipeline.count": ["Count", "Frequencies", "PairCount", "TermCount"],
     "pipeline.update": ["Outcome"],
     "probes.answers": ["Answers"],
@@ -80,6 +82,7 @@ if TYPE_CHECKING:
     from contam.commands.benchmarks import BuiltIn as BuiltIn
     from contam.commands.benchmarks import list_benchmarks as list_benchmarks
     from contam.commands.benchmarks import preview_benchmark as preview_benchmark
+    from contam.commands.checker import Checker as Checker
     from contam.commands.clean_benchmark import clean_benchmark as clean_benchmark
     from contam.commands.clean_corpus import clean_corpus as clean_corpus
     from contam.commands.count import count_terms as count_terms
@@ -125,6 +128,7 @@ if TYPE_CHECKING:
     from contam.index.search import Snippet as Snippet
     from contam.models.settings import Model as Model
     from contam.models.settings import Tuning as Tuning
+    from contam.pipeline.checking import Match as Match
     from contam.pipeline.count import Count as Count
     from contam.pipeline.count import Frequencies as Frequencies
     from contam.pipeline.count import PairCount as PairCount

@@ -29,7 +29,9 @@ assert outcome.complete and outcome.results[0].totals["with-answer"] == 4
 assert contam.search("reports/demo/index", "water tank").snippets[0].source == "Web"
 ```
 
-`Inputs` is a path or a string, or a list of them. Functions that read a corpus take these keywords as `options`:
+`Inputs` is a path or a string, or a list of them. `InMemory` is a list, an iterator, a table or a dataset
+[in memory](in-memory.md). `Corpus` is either of those, and so is `Benchmarks`, which may also be a dict by name.
+Functions that read a corpus take these keywords as `options`:
 
 ```python
 {options}```
@@ -90,14 +92,26 @@ def signature(function: object) -> str:
     return "\n".join(source.splitlines()[: first_of_body - 1]).removesuffix(":")
 
 
+def described(heading: str, function: object, shown: set[type]) -> Iterator[str]:
+    yield f"{heading}\n\n```python\n{signature(function)}\n```\n\n{inspect.getdoc(function)}\n"
+    if results := list(classes(inspect.signature(function).return_annotation, shown)):
+        yield "```python\n" + "\n\n\n".join(results) + "\n```\n"
+
+
+def methods(kind: type, shown: set[type]) -> Iterator[str]:
+    yield f"## {kind.__name__}\n\n{inspect.getdoc(kind)}\n"
+    yield from described(f"### {kind.__name__}(...)", kind.__init__, shown)
+    for name, member in vars(kind).items():
+        if not name.startswith("_"):
+            yield from described(f"### {kind.__name__}.{name}", getattr(member, "fget", member), shown)
+
+
 def functions() -> Iterator[str]:
     shown = set(SETTINGS)
+    yield from methods(contam.Checker, shown)
     for name in contam.__all__:
-        function = getattr(contam, name)
-        if inspect.isfunction(function):
-            yield f"## {name}\n\n```python\n{signature(function)}\n```\n\n{inspect.getdoc(function)}\n"
-            if results := list(classes(typing.get_type_hints(function)["return"], shown)):
-                yield "```python\n" + "\n\n\n".join(results) + "\n```\n"
+        if inspect.isfunction(function := getattr(contam, name)):
+            yield from described(f"## {name}", function, shown)
 
 
 def pages() -> dict[str, str]:

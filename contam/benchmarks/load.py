@@ -7,6 +7,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import msgspec
 from contam.benchmarks.build import build_items
 from contam.benchmarks.fields import Roles
 from contam.benchmarks.files import list_folder, read_file
+from contam.benchmarks.in_memory import BenchmarkSource, HeldBenchmark, RenamedBenchmark
 from contam.benchmarks.item import Benchmark, Item
 from contam.benchmarks.naming import benchmark_name, possible_names, subset_names
 from contam.benchmarks.spec import Spec, read_spec
@@ -50,28 +52,39 @@ def load_benchmark(
 
 
 def load_benchmarks(
-    sources: Iterable[str | Path],
+    sources: Iterable[BenchmarkSource],
     *,
     input_field: str | None = None,
     answer_field: str | None = None,
     choices_field: str | None = None,
     taken: Mapping[str, str] | None = None,
+    home: Path = Path(),
 ) -> list[Benchmark]:
     """Load several. One that is given twice is loaded once, and one whose name is in use gets a longer name.
 
-    `taken` maps the names that a run already holds to their `origin["location"]`.
+    `taken` maps the names that a run already holds to their `origin["location"]`. The origin of a benchmark in
+    memory is the file that it would be saved to in `home`.
     """
+    load = partial(load_benchmark, input_field=input_field, answer_field=answer_field, choices_field=choices_field)
     loaded: dict[str, Benchmark] = {}
     for source in sources:
-        benchmark = load_benchmark(
-            source, input_field=input_field, answer_field=answer_field, choices_field=choices_field
-        )
+        place = {}
+        if isinstance(source, HeldBenchmark):
+            with source.as_file() as file:
+                benchmark = load(file)
+            place = {"path": str(source.place_in(home))}  # added last, since its folders make no good name
+            origin = {**benchmark.origin, "location": place["path"], "path": ""}
+            benchmark = replace(benchmark, name=source.name, origin=origin)
+        elif isinstance(source, RenamedBenchmark):
+            benchmark = replace(load(source.source), name=source.name)
+        else:
+            benchmark = load(source)
         if any(_is_same(benchmark, other) for other in loaded.values()):
             continue
         name = _free_name(benchmark, loaded, taken or {})
         if name != benchmark.name:
             log.warning("Another benchmark is named %s, so %s is named %s.", benchmark.name, source, name)
-        loaded[name] = replace(benchmark, name=name, origin={**benchmark.origin, "name": name})
+        loaded[name] = replace(benchmark, name=name, origin={**benchmark.origin, **place, "name": name})
     return list(loaded.values())
 
 

@@ -133,6 +133,11 @@ def _folder_name(location: str, roots: Sequence[str]) -> str | None:
 def _vouched_corpus(run: Run, scans: Sequence[ScanResult]) -> CorpusRecord:
     """Lines that could not be read can be left out, but only if every shard was visited as it is now."""
     corpus = run.corpus
+    if corpus and corpus.in_memory:
+        raise ContamError(
+            f"{run.path}: its corpus was in memory, so there are no files to clean. "
+            "Filter the data with contam.Checker instead, whose has_leaked says which records to drop."
+        )
     if corpus and (link := first_moved_link(corpus.links)):
         raise ContamError(f"{link}: leads to another place than was scanned. Scan it into a new run first.")
     for scan in scans:

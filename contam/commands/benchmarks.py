@@ -1,12 +1,14 @@
 """List the built-in benchmarks, and preview what a scan would search for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from contam.arguments import as_list
+from contam.benchmarks.in_memory import Benchmarks, HeldBenchmark, RenamedBenchmark, benchmark_sources
 from contam.benchmarks.load import find_spec
 from contam.benchmarks.spec import read_spec
+from contam.errors import ContamError
 from contam.finders.overlap.preview import Preview, preview
 from contam.shipped import shipped
 
@@ -29,7 +31,7 @@ def list_benchmarks() -> list[BuiltIn]:
 
 
 def preview_benchmark(
-    source: str | Path,
+    source: Benchmarks,
     *,
     input_field: str | None = None,
     answer_field: str | None = None,
@@ -38,4 +40,14 @@ def preview_benchmark(
     ids: str | Sequence[str] = (),
 ) -> Preview:
     """Load a benchmark as `scan` does, and show the items with these `ids`, or else the first `limit`."""
-    return preview(find_spec(source, input_field, answer_field, choices_field), as_list(ids), limit)
+
+    def previewed(path: str | Path) -> Preview:
+        return preview(find_spec(path, input_field, answer_field, choices_field), as_list(ids), limit)
+
+    one, *others = benchmark_sources(source)
+    if others:
+        raise ContamError("A preview shows one benchmark. Give them one at a time.")
+    if isinstance(one, HeldBenchmark):
+        with one.as_file() as file:
+            return replace(previewed(file), name=one.name, location="in memory")
+    return replace(previewed(one.source), name=one.name) if isinstance(one, RenamedBenchmark) else previewed(one)

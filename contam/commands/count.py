@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from contam.commands.options import CorpusOptions, check_keywords, execution_of
-from contam.commands.sources import open_source
-from contam.corpus.links import Inputs
+from contam.commands.sources import Corpus, open_source, sort_out
 from contam.errors import ContamError
 from contam.finders.terms.term_list import load_terms
 from contam.pipeline.count import Frequencies, count_in
@@ -15,9 +14,9 @@ _WIDEST_WINDOW = 1000
 
 
 def count_terms(
-    corpus: Inputs, terms: str | Path | Sequence[str], *, window: int | None = None, **options: Unpack[CorpusOptions]
+    corpus: Corpus, terms: str | Path | Sequence[str], *, window: int | None = None, **options: Unpack[CorpusOptions]
 ) -> Frequencies:
-    """Count `terms`, which are a list or a file with one on each line, in shards or an index, in one pass.
+    """Count `terms`, which are a list or a file with one on each line, in shards, an index or memory, in one pass.
 
     With `window`, also count each pair of different terms that have fewer than that many steps from one to the other:
     a window of 2 finds neighbours.
@@ -29,4 +28,4 @@ def count_terms(
     if execution.slice:
         raise ContamError("A count has no run in which slices could be merged. Count each share of the shards apart.")
     loaded = load_terms(terms)
-    return count_in(open_source(corpus, options), loaded, window, execution)
+    return count_in(open_source(sort_out(corpus), options), loaded, window, execution)

@@ -5,20 +5,19 @@ from pathlib import Path
 from typing import Unpack
 
 from contam.arguments import as_list
-from contam.commands.options import CorpusOptions, check_keywords, execution_of, out_or_default
-from contam.commands.sources import open_source
+from contam.commands.options import CorpusOptions, check_keywords, execution_of
+from contam.commands.sources import Corpus, open_source, run_for, sort_out
 from contam.corpus.links import Inputs
 from contam.finders.labels.patterns import Pattern
 from contam.finders.labels.tagsets import benchmark_tag_set, class_labels, load_tag_set
 from contam.pipeline.labels import LabelSearch, LabelTask
 from contam.pipeline.update import Outcome, update_run
 from contam.runs.kinds.labels import LabelsResult
-from contam.runs.run import Run
 from contam.shipped import shipped
 
 
 def find_labels(
-    corpus: Inputs,
+    corpus: Corpus,
     tasks: Inputs = (),
     *,
     out: str | Path | None = None,
@@ -27,7 +26,7 @@ def find_labels(
     patterns: str | Sequence[str] = (),
     **options: Unpack[CorpusOptions],
 ) -> Outcome[LabelsResult]:
-    """Search shards or an index for the tags of `tasks`, in one pass, and store the results in the run `out`.
+    """Search shards, an index or memory for the tags of `tasks`, in one pass, and store the results in the run `out`.
 
     A task is a built-in name or a TOML file; `labels` are those of a classification task; `labels_from` names
     benchmarks whose own tags or labels are sought. With none of the three, the built-in tasks are.
@@ -44,8 +43,9 @@ def find_labels(
     if compiled and not named:  # only those whose tags a pattern uses
         chosen = [task for task in chosen if not all(pattern.foreign_tag(task.tag_set) for pattern in compiled)]
     search = LabelSearch(chosen, compiled)
-    run = Run.open_or_empty(out_or_default(out, "reports", corpus))
-    return update_run(run.path, open_source(corpus, options, run.corpus), search, execution)
+    given = sort_out(corpus)
+    run = run_for(given, out)
+    return update_run(run.path if run else None, open_source(given, options, run), search, execution)
 
 
 def _tasks(tasks: Inputs, labels: str | Sequence[str] = (), benchmarks: Inputs = ()) -> Iterator[LabelTask]:

@@ -3,21 +3,19 @@
 from pathlib import Path
 from typing import Unpack
 
-from contam.arguments import as_list
+from contam.benchmarks.in_memory import Benchmarks, HeldBenchmark, benchmark_sources
 from contam.benchmarks.load import load_benchmarks
-from contam.commands.options import CorpusOptions, check_keywords, execution_of, out_or_default
-from contam.commands.sources import open_source
-from contam.corpus.links import Inputs
-from contam.errors import ContamError
+from contam.commands.options import CorpusOptions, check_keywords, execution_of
+from contam.commands.sources import Corpus, open_source, run_for, sort_out
 from contam.pipeline.scan import ItemSearch
-from contam.pipeline.update import Outcome, update_run
+from contam.pipeline.update import DEFAULT_RUNS, Outcome, update_run
 from contam.runs.kinds.scan import ScanResult
-from contam.runs.run import Run
+from contam.runs.summary import HELD_BENCHMARKS
 
 
 def scan(
-    corpus: Inputs,
-    benchmarks: Inputs,
+    corpus: Corpus,
+    benchmarks: Benchmarks,
     *,
     out: str | Path | None = None,
     input_field: str | None = None,
@@ -26,7 +24,7 @@ def scan(
     rules: bool = False,
     **options: Unpack[CorpusOptions],
 ) -> Outcome[ScanResult]:
-    """Look for the items of `benchmarks` in shards or an index, in one pass, and store the results in the run `out`.
+    """Look for the items of `benchmarks` in shards, an index or memory, in one pass, and keep the results in `out`.
 
     Each result's `totals` counts its `items` and their verdicts, and has `leaked_share`: of the items that could be
     judged, those that are `input` or `with-answer`. What the run already holds is not scanned for again.
@@ -34,15 +32,23 @@ def scan(
     """
     check_keywords(options, CorpusOptions)
     execution = execution_of(options)
-    run = Run.open_or_empty(out_or_default(out, "reports", corpus))
+    given = sort_out(corpus)
+    run = run_for(given, out)
+    sources = benchmark_sources(benchmarks)
+    home = (run.path if run else DEFAULT_RUNS) / HELD_BENCHMARKS
     loaded = load_benchmarks(
-        as_list(benchmarks),
+        sources,
         input_field=input_field,
         answer_field=answer_field,
         choices_field=choices_field,
-        taken=run.benchmark_locations(),
+        taken=run.benchmark_locations() if run else None,
+        home=home,
     )
-    if not loaded:
-        raise ContamError("No benchmark was given. Name a file, a folder, a spec or a built-in benchmark.")
-    with_rules = {benchmark.name for benchmark in loaded} if rules else run.benchmarks_with_rules()
-    return update_run(run.path, open_source(corpus, options, run.corpus), ItemSearch(loaded, with_rules), execution)
+    had_rules = run.benchmarks_with_rules() if run else set()
+    search = ItemSearch(loaded, with_rules={benchmark.name for benchmark in loaded} if rules else had_rules)
+    outcome = update_run(run.path if run else None, open_source(given, options, run), search, execution)
+    # Later commands load a benchmark again. It is saved last, so that a scan that is refused writes nothing.
+    for source in sources:
+        if isinstance(source, HeldBenchmark):
+            source.save_in(home)
+    return outcome

@@ -11,7 +11,7 @@ CLEAN_WORK = ".contam"
 _SIGNS = {
     "summary.json": (
         rb'\{\s*"format": \d+,\s*"version": "[^"]+",\s*"complete": ',
-        r"summary\.json|results|corpus-files|\.work|\.lock|report(\.\w+)?",
+        r"summary\.json|results|corpus-files|held-benchmarks|\.work|\.lock|report(\.\w+)?",
     ),
     "manifest.json": (
         rb'\{\s*"format": \d+,\s*"tokeniser": ',

@@ -70,5 +70,9 @@ def check_same_corpus(corpus: CorpusRecord, earlier: CorpusRecord, run: Path) ->
     """The same folders may gain and lose shards, and other folders may stand for them if they lack none."""
     locations = {shard.location for shard in corpus.shards}
     if earlier.roots != corpus.roots and any(shard.location not in locations for shard in earlier.shards):
-        roots = ", ".join(earlier.roots[:5])
-        raise ContamError(f"{run}: this run belongs to another corpus ({roots}). Choose another --out.")
+        raise another_corpus(earlier, run)
+
+
+def another_corpus(earlier: CorpusRecord, run: Path) -> ContamError:
+    roots = "data in memory" if earlier.in_memory else ", ".join(earlier.roots[:5])
+    return ContamError(f"{run}: this run belongs to another corpus ({roots}). Choose another --out.")

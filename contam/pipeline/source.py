@@ -22,7 +22,7 @@ class ChunkTask(Task, Protocol):
 
 
 class Source(ABC):
-    """A corpus that is ready to be read, in chunks, as often as needed."""
+    """A corpus that is ready to be read, in chunks."""
 
     corpus: CorpusRecord
     options: ReadOptions

@@ -1,8 +1,11 @@
 """Bring a run up to date with a search: keep what it already holds, find the rest, and store that."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -25,6 +28,8 @@ from contam.text.rules import TOKENISER
 
 R = TypeVar("R", bound=Result)
 
+DEFAULT_RUNS = Path("reports")
+
 
 @dataclass(frozen=True)
 class Outcome(Generic[R]):
@@ -46,7 +51,10 @@ class Outcome(Generic[R]):
         return not self.sliced and any(result.read and result.read.met_unread for result in self.results)
 
 
-def update_run(path: Path, source: Source, search: Search[R], execution: Execution) -> Outcome[R]:
+def update_run(path: Path | None, source: Source, search: Search[R], execution: Execution) -> Outcome[R]:
+    """Only data in memory may come without a `path`: its content then names the run."""
+    if path is None or source.corpus.in_memory:
+        return _read_then_store(path, source, search, execution)
     _check_apart(path, source)
     if execution.slice:
         return _do_slice(path, source, search, execution)
@@ -60,6 +68,35 @@ def update_run(path: Path, source: Source, search: Search[R], execution: Executi
             guess = estimate(found.chunks, source.sample.share) if source.sample else None
     results = update.results()
     return Outcome(path, results, _first_problems(run, results), guess)
+
+
+def _read_then_store(path: Path | None, source: Source, search: Search[R], execution: Execution) -> Outcome[R]:
+    """Data in memory is known only once it has been read, so nothing that a run holds can spare the pass."""
+    with ExitStack() as stack:
+        # Opened first, so that a run that cannot serve is refused before an iterator is spent.
+        run = stack.enter_context(Run.writing(path)) if path else None
+        if run and run.corpus:
+            source.check_replaces(run.corpus, run.path)
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="contam-")))
+        found = search.pipeline(list(search.settings)).run(source, scratch, execution)
+        run = run or stack.enter_context(Run.writing(_run_named_by_content(source, search), wait=True))
+        update = _Update(run, source, search)
+        update.store(found)
+    results = update.results()
+    return Outcome(run.path, results, _first_problems(run, results))
+
+
+def _run_named_by_content(source: Source, search: Search[R]) -> Path:
+    """Return the first of this data's default runs in which no other result would be replaced."""
+    wanted = {name: _all_settings(source, own) for name, own in search.settings.items()}
+
+    def has_room(path: Path) -> bool:
+        results = Run.open_or_empty(path).results(search.kind)
+        return all(wanted.get(result.name, result.settings) == result.settings for result in results)
+
+    name = f"memory-{source.corpus.state[:12]}"
+    paths = (DEFAULT_RUNS / (name if number == 1 else f"{name}-{number}") for number in count(1))
+    return next(filter(has_room, paths))
 
 
 def _do_slice(path: Path, source: Source, search: Search[R], execution: Execution) -> Outcome[R]:

@@ -108,6 +108,8 @@ class _Show:
 
     def command(self, found: Row) -> str:
         inputs, shard = self._inputs, found["shard"]
+        if not inputs:  # the corpus was in memory
+            return ""
         if len(inputs) > _MOST_INPUTS and shard in self._locations:
             inputs, shard = [self._locations[shard]], PurePath(self._locations[shard]).name
         divider = ["--"] if shard.startswith("-") else []

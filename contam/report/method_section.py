@@ -30,7 +30,8 @@ def method_section(contents: RunContents, findings: Sequence[CorpusFindings], pr
         blocks.append(_LABELS)
     facts: dict[str, Any] = {"contam": _versions(findings, probes)}
     if findings and contents.corpus:
-        facts |= {"corpus": ", ".join(contents.corpus.inputs), "corpus fingerprint": contents.corpus.state}
+        corpus = "data in memory" if contents.corpus.in_memory else ", ".join(contents.corpus.inputs)
+        facts |= {"corpus": corpus, "corpus fingerprint": contents.corpus.state}
         facts["files passed over"] = ", ".join(contents.corpus.passed_over)
     if len(findings) == 1:
         facts |= _facts(findings[0])
@@ -96,7 +97,9 @@ def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[Any]:
 
 
 def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
-    """Yield the command that repeats the search, unless it would need a spec file."""
+    """Yield the command that repeats the search, unless it would need a spec file, or data that was in memory."""
+    if contents.corpus and contents.corpus.in_memory:
+        return
     settings, origin = found.settings, dict(found.settings.get("origin") or {})
     options = {name: settings.get(name) for name in ("text_field", "source_field", "tokenizer")}
     options |= zip(("sample", "seed"), settings.get("sample") or (), strict=False)

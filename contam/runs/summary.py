@@ -15,6 +15,7 @@ MOST_LISTED = 1000  # shards, and files passed over; with more, a Parquet file h
 SUMMARY = "summary.json"
 RESULTS = "results"
 FILE_LISTS = "corpus-files"
+HELD_BENCHMARKS = "held-benchmarks"  # copies of those that were given in memory
 
 
 class ShardRecord(msgspec.Struct, frozen=True, gc=False):
@@ -36,6 +37,7 @@ class CorpusRecord(msgspec.Struct, frozen=True):
     unread: list[str] = []  # files that format 1 passed over, though they may hold text
     counts: dict[str, int] = {}  # the whole length of each list that is cut short here
     file_list: str | None = None  # the Parquet file in the run that then has all of them
+    in_memory: bool = False  # a Python caller held it, so it cannot be read again
 
     def shortened(self) -> "CorpusRecord":
         lists: dict[str, list[Any]] = {"shards": self.shards, "passed_over": self.passed_over}

@@ -1,0 +1,1 @@
+"""Data that a Python caller holds, as records."""

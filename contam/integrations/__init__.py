@@ -1,0 +1,1 @@
+"""contam as a step of other libraries' pipelines."""
