@@ -47,7 +47,7 @@ class Match:
 
     @property
     def leaked(self) -> bool:
-        """A `partial` match has not."""
+        """False for `partial`."""
         return self.verdict in LEAKED
 
 
