@@ -46,7 +46,7 @@ class Result(msgspec.Struct, frozen=True, tag_field="command"):
 
     @property
     def awaits_slices(self) -> bool:
-        """Whether it only holds the place of a result that a job array is at work on. Then it has no rows."""
+        """Whether a job array is still at work on it. Then it has no rows."""
         return self.read is not None and not self.read.finished and not self.totals
 
     @property
