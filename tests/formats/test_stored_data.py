@@ -33,9 +33,9 @@ def test_an_index_takes_more_shards(contam, jsonl):
     contam("info", "index", "--verify")
 
 
-def test_an_index_of_an_earlier_tokeniser_is_read_from_its_text_until_it_is_rebuilt(contam, rows, stored, tmp_path):
+def test_an_index_of_an_earlier_tokeniser_is_read_from_its_text_until_it_is_rebuilt(contam, rows, stored, leak):
     def findings(run):
-        (tmp_path / "terms.txt").write_text("cafe\nferry carries\n")
+        Path("terms.txt").write_text("cafe\nferry carries\n")
         queries = ["cafe"], ["ferry", "--none", "homework"], ["--any", "cafe", "--any", "lighthouse", "--source", "web"]
         contam("scan", "index", "-b", "quiz.jsonl", "--out", run, status=3)
         return [
@@ -45,7 +45,7 @@ def test_an_index_of_an_earlier_tokeniser_is_read_from_its_text_until_it_is_rebu
             *(json.loads(contam("search", "index", *query, "--json").stdout) for query in queries),
         ]
 
-    manifest = tmp_path / "index/manifest.json"
+    manifest = Path("index/manifest.json")
     if stored != "1":  # as if a later contam had another tokeniser
         manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"tokeniser": "0"}))
     advice = re.search(r"run: contam (.+)", contam("search", "index", "ferry").stderr)[1]
@@ -57,7 +57,7 @@ def test_an_index_of_an_earlier_tokeniser_is_read_from_its_text_until_it_is_rebu
     contam("info", "index", "--verify")
 
 
-def test_results_from_an_index_say_which_fields_it_holds(contam, stored, summary, tmp_path):
+def test_results_from_an_index_say_which_fields_it_holds(contam, stored, summary, leak):
     fields = "only text or raw_content" if stored == "1" else "every field"
     for _ in "as stored", "rebuilt":
         contam("scan", "index", "-b", "quiz.jsonl", "--out", "new", status=3)
