@@ -63,8 +63,9 @@ class _Export:
         items = [Removal(**row) for row in JudgedScan(run, scan).items(threshold).select(_REMOVAL_COLUMNS).to_pylist()]
         dropped = (*LEAKED, Verdict.TOO_SHORT) if drop_too_short else LEAKED
         self.name = scan.name
-        self.removed = [item for item in items if item.verdict in dropped]
-        self.kept = [item for item in items if item.verdict not in dropped]
+        ignored = set(scan.ignored)
+        self.removed = [item for item in items if item.verdict in dropped and item.item not in ignored]
+        self.kept = [item for item in items if item.verdict not in dropped or item.item in ignored]
         self.files = dict(files_without(spec, parts, {removal.item for removal in self.removed}))
         tables = (table for part in parts for table in (part.table, part.table.beside) if table)
         self.inputs = [table.path for table in tables] if spec.path else []

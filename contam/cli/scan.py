@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import contam
-from contam.cli.options import corpus_options, field_options, run_option
+from contam.cli.options import corpus_options, field_options, run_option, threshold_option
 from contam.cli.outcome import finish
 from contam.cli.output import json_option, print_json, print_table
 from contam.progress import log
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     "and otherwise with 3 if the result is incomplete, there was no text, or under half of the items could be judged. "
     "It applies to the merge, not to a slice.",
 )
+@threshold_option
+@click.option("--ignore", metavar="FILE", help="Exempt the items that it lists: a benchmark and an id on each line.")
 @click.option("--rules", is_flag=True, help="Also apply the published rules: 13-gram, 8-gram coverage and GPT-4's.")
 @field_options
 @corpus_options
@@ -65,5 +67,9 @@ def command(fail_above: float | None, as_json: bool, **arguments: Any) -> None:
 
 
 def print_totals(outcome: "Outcome[ScanResult]") -> None:
-    rows = [(scan.name, scan.items, *scan.counts.values()) for scan in outcome.results]
-    print_table(("benchmark", "items", *VERDICTS), rows)
+    header = ["benchmark", "items", *VERDICTS]
+    rows = [[scan.name, scan.items, *scan.counts.values()] for scan in outcome.results]
+    if any(scan.ignored for scan in outcome.results):
+        header.append("ignored")
+        rows = [[*row, len(scan.ignored)] for row, scan in zip(rows, outcome.results, strict=True)]
+    print_table(header, rows)

@@ -1,5 +1,6 @@
 """Find benchmark items in a corpus."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
@@ -7,10 +8,13 @@ from contam.benchmarks.in_memory import Benchmarks, HeldBenchmark, benchmark_sou
 from contam.benchmarks.load import load_benchmarks
 from contam.commands.options import CorpusOptions, check_keywords, execution_of
 from contam.commands.sources import Corpus, open_source, run_for, sort_out
-from contam.pipeline.scan import ItemSearch
+from contam.pipeline.scan import ItemSearch, at_threshold
+from contam.pipeline.search import Search
 from contam.pipeline.update import DEFAULT_RUNS, Outcome, update_run
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.summary import HELD_BENCHMARKS
+from contam.shipped import shipped
+from contam.verdicts import INPUT_COVERAGE, check_threshold
 
 
 def scan(
@@ -22,6 +26,8 @@ def scan(
     answer_field: str | None = None,
     choices_field: str | None = None,
     rules: bool = False,
+    ignore: str | Path | Sequence[str] | None = None,
+    threshold: float = INPUT_COVERAGE,
     **options: Unpack[CorpusOptions],
 ) -> Outcome[ScanResult]:
     """Look for the items of `benchmarks` in shards, an index or memory, in one pass, and keep the results in `out`.
@@ -29,8 +35,10 @@ def scan(
     Each result's `totals` counts its `items` and their verdicts, and has `leaked_share`: of the items that could be
     judged, those that are `input` or `with-answer`. What the run already holds is not scanned for again.
     `rules` also applies the published rules, in the same pass; a benchmark that has them keeps them.
+    `ignore` is a file or a list of items to exempt. `threshold` applies to the totals returned, and not to the run.
     """
     check_keywords(options, CorpusOptions)
+    check_threshold(threshold)
     execution = execution_of(options)
     given = sort_out(corpus)
     run = run_for(given, out)
@@ -45,10 +53,18 @@ def scan(
         home=home,
     )
     had_rules = run.benchmarks_with_rules() if run else set()
-    search = ItemSearch(loaded, with_rules={benchmark.name for benchmark in loaded} if rules else had_rules)
+    search: Search[ScanResult] = ItemSearch(
+        loaded, with_rules={benchmark.name for benchmark in loaded} if rules else had_rules
+    )
+    if ignore is not None:
+        from contam.pipeline.ignoring import Ignoring, ignored_items  # it is slow to import
+
+        # One list may serve every benchmark that a team checks, so lines for the others are no mistake.
+        other_names = {*shipped("benchmarks"), *(run.benchmark_locations() if run else ())}
+        search = Ignoring(search, ignored_items(ignore, loaded, other_names))
     outcome = update_run(run.path if run else None, open_source(given, options, run), search, execution)
     # Later commands load a benchmark again. It is saved last, so that a scan that is refused writes nothing.
     for source in sources:
         if isinstance(source, HeldBenchmark):
             source.save_in(home)
-    return outcome
+    return at_threshold(outcome, threshold)

@@ -43,7 +43,7 @@ class Impact:
 
 def measure(judged: JudgedScan, scores: Scores, model: str, metric: str, threshold: float) -> Impact:
     """Compare `scores`, which has one value for each item: NaN if it was not scored."""
-    is_scored = ~np.isnan(scores)
+    is_scored = ~np.isnan(scores) & ~judged.is_ignored
     scores = scores[is_scored]
 
     def verdicts_at(threshold: float) -> NDArray[np.str_]:

@@ -1,7 +1,7 @@
 """The search for benchmark items."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -13,10 +13,12 @@ from contam.finders.overlap.patterns import Patterns
 from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.pipeline import Pipeline
+from contam.pipeline.update import Outcome
 from contam.progress import log
-from contam.runs.kinds.scan import ITEMS, ScanResult
+from contam.runs.kinds.scan import ITEMS, ScanResult, scan_totals
 from contam.runs.result_folder import Tables
-from contam.verdicts import INPUT_COVERAGE, LEAKED, PARTIAL_COVERAGE, VERDICTS, Verdict
+from contam.runs.run import Run
+from contam.verdicts import INPUT_COVERAGE, PARTIAL_COVERAGE
 
 _ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that are columns too
 
@@ -55,7 +57,10 @@ class ItemSearch:
         tables = {"items": items, "matches": found.pieces("matches", name), "contexts": found.pieces("contexts", name)}
         if name in self._with_rules:
             tables["rule_hits"] = found.pieces("rule_hits", name)
-        return _totals(name, items["verdict"].to_pylist()), tables
+        totals = scan_totals(items)
+        if totals["leaked_share"] is None:
+            log.warning(f"{name}: every item is too short to judge. See what is searched with contam benchmarks.")
+        return totals, tables
 
     def _items(self, name: str, found: ChunkResults) -> pa.Table:
         items = self._benchmarks[name].items
@@ -63,6 +68,7 @@ class ItemSearch:
         tally.add_matches(found.pieces("matches", name, MATCH_COLUMNS))
         tally.add_contexts(found.pieces("contexts", name, ["item"]))
         columns = {"benchmark": [name] * len(items), "item": [item.id for item in items], **tally.columns()}
+        columns["ignored"] = [False] * len(items)
         for field in _ITEM_FIELDS:
             columns[field] = [getattr(item, field) for item in items]
         if name in self._with_rules:
@@ -72,14 +78,11 @@ class ItemSearch:
         return pa.table([columns.get(field.name, pa.nulls(len(items), field.type)) for field in ITEMS], schema=ITEMS)
 
 
-def _totals(name: str, verdicts: Sequence[str]) -> dict[str, Any]:
-    counts = Counter(verdicts)
-    judged = len(verdicts) - counts[Verdict.TOO_SHORT]
-    if not judged:
-        log.warning(f"{name}: every item is too short to judge. See what is searched with contam benchmarks.")
-    leaked = sum(counts[verdict] for verdict in LEAKED)
-    return {
-        "items": len(verdicts),
-        **{verdict.value: counts[verdict] for verdict in VERDICTS},
-        "leaked_share": leaked / judged if judged else None,
-    }
+def at_threshold(outcome: Outcome[ScanResult], threshold: float) -> Outcome[ScanResult]:
+    """Return an outcome with the totals that its results have at a threshold."""
+    if threshold == INPUT_COVERAGE:
+        return outcome
+    from contam.runs.judging import JudgedScan  # with Arrow's compute functions, which most scans do not need
+
+    run = Run.open(outcome.run)
+    return replace(outcome, results=[JudgedScan(run, scan).result(threshold) for scan in outcome.results])

@@ -21,6 +21,7 @@ from contam.pipeline.search import Search
 from contam.pipeline.source import Source
 from contam.progress import log
 from contam.runs.completeness import Read
+from contam.runs.kinds.scan import IGNORED
 from contam.runs.result import ACCOUNT_TABLES, Result
 from contam.runs.run import Run
 from contam.store.json_files import digest
@@ -165,7 +166,8 @@ class _Update(Generic[R]):
         return [name for name in wanted if name not in kept]
 
     def _work_folder(self, names: Sequence[str]) -> Path:
-        settings = {name: self._settings[name] for name in names}
+        # Exempt items are sought like any other, so the chunks do not depend on them.
+        settings = {name: self._settings[name] | {IGNORED: None} for name in names}
         return self._run.work_folder(digest([self._search.kind.kind(), settings]))
 
 

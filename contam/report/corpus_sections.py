@@ -16,14 +16,16 @@ _FOUND_HOW = {Verdict.INPUT: "without it", Verdict.PARTIAL: "in part"}
 def benchmark_sentence(counts: Mapping[str, int], benchmarks: Sequence[BenchmarkFindings]) -> str:
     threshold, text = benchmarks[0].threshold, text_read(benchmarks)
     of = "Of" if threshold == INPUT_COVERAGE else f"At a threshold of {100 * threshold:g}%, of"
-    if not any(counts.values()):
+    if not any(counts.values()) and not any(found.ignored for found in benchmarks):
         return "The scan has not finished, so no item has been judged and this result is incomplete."
+    ignored = sum(len(found.ignored) for found in benchmarks)
+    exempt = f" {plural(ignored, 'more item was', 'more items were')} ignored." if ignored else ""
     answered = counts[Verdict.WITH_ANSWER]
     clauses = [f"{answered:,} {'was found with its' if answered == 1 else 'were found with their'} answer"]
     clauses += [f"{counts[verdict]:,} {_FOUND_HOW.get(verdict, verdict)}" for verdict in MATCHED[1:]]
     return (
         f"{of} {plural(sum(counts.values()), 'item')}, {', '.join(clauses)} and {counts[Verdict.NOT_FOUND]:,} not at "
-        f"all, and {counts[Verdict.TOO_SHORT]:,} could not be judged, in {text}."
+        f"all, and {counts[Verdict.TOO_SHORT]:,} could not be judged, in {text}.{exempt}"
     )
 
 
@@ -90,6 +92,12 @@ def benchmark_sections(found: BenchmarkFindings) -> Iterator[Section]:
     yield Section("Strength of the matches", [*_spread(found), *_rules(found), *_asides(found)])
     if found.subsets:
         yield Section("By subset", [_subsets(found)])
+    if found.ignored:
+        rows = [
+            row(clip(one.item), clip(one.input, 200), tone_name(one.verdict), one.documents) for one in found.ignored
+        ]
+        note = "These were exempted with --ignore. They count nowhere else, and cleaning removes nothing for them."
+        yield Section("Ignored items", [TableBlock("", ["Item", "Input", "Would have been", "Documents"], rows, note)])
     if found.templates:
         rows = [row(clip(text, 400), count) for text, count in found.templates.items()]
         note = (

@@ -18,7 +18,7 @@ from contam.runs.result import Result
 from contam.runs.run import Run
 from contam.runs.summary import MOST_LISTED
 from contam.store.sums import sum_by
-from contam.verdicts import LEAKED, MATCHED, VERDICTS, Verdict
+from contam.verdicts import INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
 
 _PALM_SHARE, _LLAMA_SHARES = 0.7, (0.2, 0.8)
 _MOST_TEMPLATES, _MOST_PROBLEMS = 10, 20
@@ -30,6 +30,14 @@ class RuleCount:
     flagged: int
     too_short: int
     also_ours: int  # flagged, and `input` or `with-answer` too
+
+
+@dataclass(frozen=True, slots=True)
+class IgnoredItem:
+    item: str
+    input: str
+    verdict: str  # that it would have had
+    documents: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +65,7 @@ class BenchmarkFindings(CorpusFindings):
     subsets: dict[str, dict[str, int]]
     rules: list[RuleCount]
     templates: dict[str, int]  # discounted wording, and how many items share it
+    ignored: list[IgnoredItem]  # they count nowhere else
 
     @property
     def leaked(self) -> int:
@@ -77,7 +86,7 @@ def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[Be
     counts, chosen = survey(matches, "item", "verdict", MATCHED, "coverage", ["item", "source"])
     counts = sum_by(counts.sort_by("rank"), ["item", "source"], ["count"]).drop_columns("item")
     found = counts.rename_columns({"count": "hits"}).append_column("found", pa.repeat(1, len(counts)))
-    items = judged.items(threshold)
+    items = judged.counted_items(threshold)
     ids: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
     spread: dict[int, dict[str, int]] = {tens: dict.fromkeys(MATCHED, 0) for tens in range(30, 101, 10)}
     subsets: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys(VERDICTS, 0))
@@ -103,6 +112,7 @@ def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[Be
         subsets=dict(subsets) if len(subsets) > 1 else {},
         rules=_rules(items) if scan.has_rules else [],
         templates=_templates(items),
+        ignored=_ignored(judged),
     )
     return findings, chosen
 
@@ -141,6 +151,13 @@ def _common(run: Run, result: Result) -> dict[str, Any]:
         "passed_over_count": len(passed_over),
         "settings": result.settings,
     }
+
+
+def _ignored(judged: JudgedScan) -> list[IgnoredItem]:
+    if not judged.scan.ignored:
+        return []
+    items = judged.items(INPUT_COVERAGE).filter(judged.is_ignored).select(["item", "input", "verdict", "documents"])
+    return [IgnoredItem(**item) for item in items.to_pylist()]
 
 
 def _rules(items: pa.Table) -> list[RuleCount]:

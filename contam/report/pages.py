@@ -164,7 +164,7 @@ def _benchmark_page(run: Run, contents: RunContents, found: BenchmarkFindings) -
     sections += map(probe_section, probes)
     if probes:
         (scan,) = run.scans(found.name)
-        items = JudgedScan(run, scan).items(found.threshold)
+        items = JudgedScan(run, scan).counted_items(found.threshold)
         if table := scores_by_verdict(probe_scores(run, found.name), items):
             sections.append(Section("Model scores beside the scan", [table]))
     lead, method = benchmark_sentence(found.counts, [found]), method_section(contents, [found], probes)

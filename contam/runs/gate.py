@@ -21,10 +21,10 @@ def gate_of(scans: Sequence[ScanResult], fail_above: float) -> Gate:
     over, doubts = {}, []
     for scan in scans:
         doubts += scan.gaps
-        too_short = scan.counts[Verdict.TOO_SHORT]
-        if 2 * too_short > scan.items:
+        too_short, sought = scan.counts[Verdict.TOO_SHORT], sum(scan.counts.values())
+        if 2 * too_short > sought:
             doubts.append(
-                f"{too_short:,} of the {scan.items:,} items of {scan.name} are too short to judge. "
+                f"{too_short:,} of the {sought:,} items of {scan.name} are too short to judge. "
                 "See what is searched with contam benchmarks."
             )
         if scan.read and scan.read.finished and not scan.read.bytes:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from contam.errors import ContamError
-from contam.runs.kinds.scan import ScanResult
+from contam.runs.kinds.scan import ScanResult, scan_totals
 from contam.runs.run import Run
 from contam.verdicts import BY_COVERAGE, INPUT_COVERAGE, LEAKED, VERDICTS, check_threshold, judge
 
@@ -54,6 +55,20 @@ class JudgedScan:
         answered = _COVERAGE_RANKS[judge(items["answer_coverage"].to_numpy(), True, True, threshold)]
         strongest = np.minimum.reduce([bare, answered, self._other_ranks])
         return _with_verdicts(items, np.where(items["documents"].to_numpy() > 0, strongest, stored))
+
+    def counted_items(self, threshold: float) -> pa.Table:
+        """Return the items but for those that are exempt."""
+        return self.items(threshold).filter(~self.is_ignored)
+
+    def result(self, threshold: float) -> ScanResult:
+        """Return the result with the totals that it has at a threshold."""
+        if self.scan.awaits_slices:
+            return self.scan
+        return msgspec.structs.replace(self.scan, totals=scan_totals(self.items(threshold)))
+
+    @property
+    def is_ignored(self) -> NDArray[np.bool_]:
+        return np.array([flag is True for flag in self._items["ignored"].to_pylist()], np.bool_)
 
     @property
     def _scanned_at(self) -> float:

@@ -1,5 +1,6 @@
 """What a scan found of one benchmark."""
 
+from collections import Counter
 from typing import Any, ClassVar
 
 import pyarrow as pa
@@ -8,7 +9,9 @@ from contam.finders.overlap import tables as overlap
 from contam.finders.rules import tables as rules
 from contam.runs.result import ACCOUNT_TABLES, Result
 from contam.store.columns import COUNT, FLAG, NUMBER, SPANS, TEXT, TEXTS
-from contam.verdicts import VERDICTS, Verdict
+from contam.verdicts import LEAKED, VERDICTS, Verdict
+
+IGNORED = "ignored"  # the setting that lists the exempt items
 
 ITEMS = pa.schema(
     {
@@ -31,6 +34,7 @@ ITEMS = pa.schema(
         "rule_13_gram": FLAG,
         "rule_8_gram_coverage": NUMBER,
         "rule_gpt4": FLAG,
+        "ignored": FLAG,  # true if it is exempt: then its verdict counts nowhere, and its matches are not kept
     }
 )
 
@@ -68,5 +72,22 @@ class ScanResult(Result, frozen=True, tag="scan"):
     def has_rules(self) -> bool:
         return bool(self.settings.get("rules"))
 
+    @property
+    def ignored(self) -> list[str]:
+        """The ids of the items that are exempt. They are among `items`, but not among `counts`."""
+        return list(self.settings.get(IGNORED, ()))
+
     def tables(self) -> list[str]:
         return [name for name in self.SCHEMAS if self.has_rules or name not in rules.TABLES]
+
+
+def scan_totals(items: pa.Table) -> dict[str, Any]:
+    """Count a table of items by their verdicts."""
+    verdicts = zip(items["verdict"].to_pylist(), items["ignored"].to_pylist(), strict=True)
+    counts = Counter(verdict for verdict, is_ignored in verdicts if not is_ignored)
+    judged = counts.total() - counts[Verdict.TOO_SHORT]
+    leaked = sum(counts[verdict] for verdict in LEAKED)
+    totals: dict[str, Any] = {"items": len(items), **{verdict.value: counts[verdict] for verdict in VERDICTS}}
+    if ignored := len(items) - counts.total():
+        totals[IGNORED] = ignored
+    return totals | {"leaked_share": leaked / judged if judged else None}
