@@ -1,14 +1,17 @@
 """Exempt some items from a scan's findings. They are still sought, so a changed list needs no new pass."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from contam.benchmarks.delimited import read_delimited
+from contam.benchmarks.fields import Columns
 from contam.benchmarks.item import Benchmark
+from contam.benchmarks.spec import Spec
 from contam.errors import ContamError
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.pipeline import Pipeline
@@ -19,7 +22,9 @@ from contam.user_files import decode, split_lines
 
 _FIRST_CELL = re.compile(r'"?([^\t,;"]*)')
 _NAME_THEN_REST = r'"?{name}"?\s*[\t,;:/| ]\s*(.+)'
-_HEADER = re.compile(r'"?(benchmark|item|id|task_id)"?\s*([\t,;].*)?', re.IGNORECASE)
+_ID_COLUMNS = ("item", "item_id", "id", "task_id")
+_HEADER = re.compile(rf'(^|[\t,;|]) *"?({"|".join(_ID_COLUMNS)})"? *([\t,;|]|$)', re.IGNORECASE)
+_TITLE_LINES = 12
 
 
 class Ignoring:
@@ -55,15 +60,14 @@ def ignored_items(
     """Return the ids that a file or a list names, by benchmark. Lines for the benchmarks `other_names` are skipped."""
     known = _ItemNames(benchmarks)
     ignored: dict[str, set[str]] = {}
-    for number, (place, line) in enumerate(_lines(given)):
+    for place, line in _lines(given):
         found = known.named_by(line)
         if len({name for name, _ in found}) > 1:
             names = " and ".join(dict.fromkeys(name for name, _ in found))
             raise ContamError(
                 f"{place}: {names} each have an item {line!r}. Put its benchmark first: {found[0][0]} {line}"
             )
-        is_header = number == 0 and _HEADER.fullmatch(line)
-        if not found and not is_header and not any(_after_name(name, line) for name in {*other_names} - known.names):
+        if not found and not any(_after_name(name, line) for name in {*other_names} - known.names):
             example = f"{benchmarks[0].name} {benchmarks[0].items[0].id}"
             raise ContamError(f"{place}: no item is {line[:80]!r}. Give a benchmark and an id on each line: {example}")
         for name, item in found:
@@ -71,17 +75,32 @@ def ignored_items(
     return {name: sorted(ids) for name, ids in ignored.items()}
 
 
-def _lines(given: str | Path | Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Yield each line that says something, with its place."""
-    if isinstance(given, str | Path):
-        if not Path(given).exists():
-            raise ContamError(f"{given}: no such file. Give a file with an item on each line or, in Python, a list.")
-        prefix, lines = f"{given}:", split_lines(decode(given, Path(given).read_bytes()))
-    else:
-        prefix, lines = "Ignored item ", [str(line) for line in given]
-    for number, line in enumerate(lines, 1):
-        if line.strip(" \t,;") and not line.lstrip().startswith("#"):
-            yield f"{prefix}{number}", line.strip()
+def _lines(given: str | Path | Sequence[str]) -> list[tuple[str, str]]:
+    """Return each line that says something, with its place."""
+    if not isinstance(given, str | Path):
+        return _without_comments("Ignored item ", [str(line) for line in given])
+    path = Path(given)
+    if not path.exists():
+        raise ContamError(f"{given}: no such file. Give a file with an item on each line or, in Python, a list.")
+    lines = _without_comments(f"{given}:", split_lines(decode(given, path.read_bytes())))
+    is_table = any(_HEADER.search(line.partition("#")[0]) for _, line in lines[:_TITLE_LINES])
+    return _rows(path) if is_table else lines
+
+
+def _without_comments(prefix: str, lines: Sequence[str]) -> list[tuple[str, str]]:
+    numbered = ((f"{prefix}{number}", line.strip()) for number, line in enumerate(lines, 1))
+    return [(place, line) for place, line in numbered if line.strip("\t ,;") and not line.startswith("#")]
+
+
+def _rows(path: Path) -> list[tuple[str, str]]:
+    """Return a table's rows as lines of a benchmark and an id."""
+    table = read_delimited(path, path.read_bytes(), Spec(input=list(_ID_COLUMNS)), ",")
+    columns = Columns(table)
+    if table.records and not columns.present(_ID_COLUMNS):
+        raise ContamError(f"{path}: its columns are {columns.listing()}. Give it one header, with a column `item`.")
+    names = [*columns.present(["benchmark"]), *columns.present(_ID_COLUMNS)[:1]]
+    rows = zip(*(columns[name] for name in names), strict=True)
+    return [(table.place(n), " ".join(map(str, row)).strip()) for n, row in enumerate(rows)]
 
 
 class _ItemNames:

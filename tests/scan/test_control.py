@@ -25,6 +25,8 @@ def quiz(jsonl, leak):
         "# A stock phrase\r\n\r\nquiz q/1  # in every textbook\r\n",
         "\ufeffbenchmark,item,note\nquiz,q/1,seen everywhere\ngsm8k,12,\n,,\n",
         'item;why\n"q/1";"too common"',
+        "Items to exempt,,\n\nNote,Item,Benchmark\nstock,q/1,quiz",
+        "id\nq/1",
         "QUIZ\tq/1",
         "quiz:q/1",
         "A ferry carries 48 cars on each crossing and makes 7 crossings a day.  How many cars does it carry?",
@@ -61,7 +63,12 @@ def test_a_changed_list_needs_no_new_pass_and_is_not_remembered(contam, quiz):
 
 
 @pytest.mark.parametrize(
-    ("listed", "message"), [("quiz q/2\nq/9", "ignore.txt:2: no item"), ("q/1", "each have an item")]
+    ("listed", "message"),
+    [
+        ("quiz q/2\nq/9", "ignore.txt:2: no item"),
+        ("q/1", "each have an item"),
+        ("Details,Values\nbenchmark,item\nquiz,q/1", "Give it one header"),
+    ],
 )
 def test_a_line_that_names_no_one_item_stops_the_scan(contam, quiz, jsonl, listed, message):
     jsonl("other.jsonl", [{"id": "q/1", "question": MILLS}])
