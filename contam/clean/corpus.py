@@ -1,7 +1,7 @@
 """Write a corpus without the leaks that a scan found."""
 
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,12 +15,16 @@ from contam.clean.records import CleanJob, Cutter
 from contam.clean.removals import Action, LogEntry, removals_of
 from contam.clean.tasks import CleanTask
 from contam.corpus.archives.unpacking import archive_of
+from contam.corpus.blocks import read_blocks
 from contam.corpus.file_kinds import Reason
+from contam.corpus.formats.format import Request
 from contam.corpus.formats.known import format_of
+from contam.corpus.formats.token_arrays import is_named_as_array
+from contam.corpus.id_arrays.splitting import IdDocuments
 from contam.corpus.layouts import Layout, ReadOptions
 from contam.corpus.links import Inputs, first_moved_link
 from contam.corpus.opened import UnreadableError, open_shard
-from contam.corpus.shard import WHOLE, Shard
+from contam.corpus.shard import WHOLE, Shard, owner_of
 from contam.corpus.shards import Listing, PassedOver, find_shards, free_name, without
 from contam.errors import ContamError
 from contam.execution.executors import Execution
@@ -64,7 +68,7 @@ def write_clean_corpus(
     options = _read_options(run, corpus, scans)
     removals = removals_of(run, scans, cleaning.threshold)
     listing = _unchanged_files(corpus, given)
-    _check_writable(listing.shards, removals)
+    _check_writable(listing.shards, removals, options)
     files = _OutputFiles(listing)
     settings = digest([cleaning.cuts, cleaning.threshold, [(scan.name, scan.settings, scan.read) for scan in scans]])
     folder = CleanFolder(out, corpus, settings, options)
@@ -170,15 +174,19 @@ def _unchanged_files(corpus: CorpusRecord, given: Inputs) -> Listing:
     return Listing(shards, listing.roots, [*listing.others, *others])
 
 
-def _check_writable(shards: Sequence[Shard], removals: Container[str]) -> None:
-    for shard in shards:
-        if shard.name in removals:
-            with open_shard(shard) as file:
-                if format_of(file).rewrite is None:
-                    raise ContamError(
-                        f"{shard.location}: an array of token ids with leaks, which cannot be written back. Clean the "
-                        "text that it was made from, or drop its documents by the lines in matches.parquet."
-                    )
+def _check_writable(shards: Sequence[Shard], removals: Collection[str], options: ReadOptions) -> None:
+    """Only a shard that is or holds a file named as an array is opened, since an archive must be read through."""
+    by_name = {shard.name: shard for shard in shards}
+    suspects = set(filter(is_named_as_array, removals))
+    for owner in sorted({owner_of(name, by_name) for name in suspects}):
+        shard = by_name[owner]
+        for block in read_blocks(shard, Request(options)):
+            if block.shard in suspects and isinstance(block.records, IdDocuments):
+                raise ContamError(
+                    f"{shard.location}{block.shard.removeprefix(owner)}: an array of token ids with leaks, which "
+                    "cannot be written back. Clean the text that it was made from, or drop its documents by the "
+                    "lines in matches.parquet."
+                )
 
 
 def _by_stretches_or_whole(group: ShardGroup, removals: Container[str]) -> ShardGroup:

@@ -33,6 +33,9 @@ _NO_TEXT_NAME = re.compile(
     r"|\.(png|jpe?g|gif|webp|ico|mp[34]|wav)$",
     re.IGNORECASE,
 )
+# Token ids with no header can begin with any few bytes, so under their names only these signs count.
+_MAY_BE_IDS = re.compile(r"\.(npy|bin)$", re.IGNORECASE)
+_SURELY_NO_IDS = re.compile(rb"\x93NUMPY|\x89PNG|\x7fELF|GGUF|....\0\0\0\0\{\"", re.DOTALL)
 _LFS_POINTER = b"version https://git-lfs"
 
 _NOT_TRAINING_DATA = re.compile(r"(^|/)(\.git|\.hg|\.svn|\.cache/huggingface)(/|$)")
@@ -80,8 +83,10 @@ def reason_by_content(name: str, head: bytes) -> Reason | None:
 def holds_no_text(name: str, head: bytes) -> bool:
     """Neither a name nor a sign is enough if the bytes are text."""
     if _NO_TEXT_NAME.search(name):
-        return head.startswith(_LFS_POINTER) or not _is_text(head)
-    return _NO_TEXT.match(head) is not None and not _is_text(head)
+        return head.startswith(_LFS_POINTER) or not is_text(head)
+    if _NO_TEXT.match(head) is None or (_MAY_BE_IDS.search(name) and not _SURELY_NO_IDS.match(head)):
+        return False
+    return not is_text(head)
 
 
 def why_unopenable(name: str, head: bytes) -> str | None:
@@ -93,7 +98,7 @@ def why_unopenable(name: str, head: bytes) -> str | None:
     return None
 
 
-def _is_text(head: bytes) -> bool:
+def is_text(head: bytes) -> bool:
     start = head[:4096]
     return b"\0" not in start and start.decode(errors="replace").count("\ufffd") <= len(start) // 50 + (
         len(head) > 4096

@@ -21,9 +21,10 @@ class UnreadableError(OSError):
 class OpenFile:
     """Its content can be read once: through `pieces`, `stream` or `seekable`."""
 
-    def __init__(self, name: str, stored: BinaryIO, is_member: bool = False) -> None:
+    def __init__(self, name: str, stored: BinaryIO, is_member: bool = False, address: str = "") -> None:
         """`stored` must be buffered, and is closed with this."""
         self.name = name
+        self.address = address  # none for a member of an archive
         self.stored = stored
         self._is_member = is_member
         self._spools: ExitStack | None = None
@@ -85,7 +86,7 @@ def open_shard(shard: Shard) -> OpenFile:
         )
     stored = open_bytes(shard.address)
     try:
-        return OpenFile(shard.name, stored)
+        return OpenFile(shard.name, stored, address=shard.address)
     except BaseException:
         stored.close()
         raise

@@ -8,7 +8,7 @@ from contam.corpus.blocks import read_blocks
 from contam.corpus.formats.format import Request
 from contam.corpus.layouts import Layout, ReadOptions, Record, reach
 from contam.corpus.shard import Shard
-from contam.corpus.token_ids import load_tokenizer
+from contam.corpus.vocabulary import load_vocabulary
 from contam.errors import ContamError
 
 _PREVIEWED_SHARDS = 8  # that hold records
@@ -18,7 +18,7 @@ _MOST_FIELDS_SHOWN = 40
 
 def check_layout(shards: Sequence[Shard], options: ReadOptions) -> None:
     if options.tokenizer:
-        load_tokenizer(options.tokenizer)
+        load_vocabulary(options.tokenizer)
     check_fields(_first_records(shards, options), options.layout)
 
 

@@ -9,6 +9,7 @@ from contam.corpus import field_names
 from contam.corpus.batch import Batch, BatchBuilder, pack
 from contam.corpus.blocks import Block, read_blocks
 from contam.corpus.formats.format import BLOCK_BYTES, Parsed, PlainTexts, Request, WholeText, too_long
+from contam.corpus.id_columns import id_lists, why_records_misfit
 from contam.corpus.layouts import ReadOptions, Record
 from contam.corpus.problem import Problem
 from contam.corpus.provenance import RecordIds, fallback_source, id_of, source_of, storable
@@ -61,11 +62,17 @@ class Parser:
     def add_parsed(self, shard: str, lines: Iterable[int], parsed: Iterable[Parsed]) -> Iterator[Batch | Problem]:
         fallback, source_field, in_folder = fallback_source(shard), self._options.layout.source_field, "/" in shard
         limit = self._options.record_bytes
+        misfit = None
+        if self._options.tokenizer:
+            parsed = list(parsed)
+            misfit = why_records_misfit(parsed, self._options.tokenizer)
         for line, record in zip(lines, parsed, strict=False):
             if type(record) is WholeText:
                 self._gathered.add(shard, line, fallback, record.id, record.data, ())
             elif isinstance(record, str):
                 yield Problem(shard, line, broken(record))
+            elif misfit and id_lists(record):
+                yield Problem(shard, line, misfit)
             elif record is not None and not isinstance(record, WholeText):
                 try:
                     text, segments = text_of(record, self._options)

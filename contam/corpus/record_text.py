@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from contam.corpus import field_names as names
 from contam.corpus.file_kinds import holds_no_text
+from contam.corpus.id_columns import RowDecoder, UndecodableError, are_whole_numbers, could_be_ids, names_ids
 from contam.corpus.layouts import ReadOptions, Record, reach
 from contam.corpus.prose import could_hold_item
 from contam.corpus.provenance import storable
-from contam.corpus.token_ids import NEEDS_TOKENIZER, decode_ids
+from contam.corpus.token_ids import ABOUT_IDS, NEEDS_TOKENIZER
 
-_LEAST_UNNAMED_IDS = 16
 _LONGEST_WORD = 8
 _LONGEST_DIGEST = 64  # bytes; shorter binary values are hashes and ids
 _MOST_COMPARED = 1 << 28  # characters of one record that are searched for strings which its text already holds
@@ -40,6 +40,8 @@ def text_of(record: Record, options: ReadOptions) -> RecordText:
         return _named_fields(record, options) if options.layout.text_field else _every_field(record, options)
     except RecursionError:
         raise UnreadRecordError(broken("nested too deeply")) from None
+    except UndecodableError as error:
+        raise UnreadRecordError(str(error)) from None
 
 
 def adds_nothing(record: Record, text_field: str) -> bool:
@@ -75,7 +77,7 @@ def strings_in(value: Any) -> Iterator[str]:
 
 def is_broken(cause: str) -> bool:
     """Tell a record that nobody could read from a sound one that needs another option."""
-    return not cause.startswith((NEEDS_TOKENIZER, _BINARY_FIELD))
+    return not cause.startswith((ABOUT_IDS, _BINARY_FIELD))
 
 
 def broken(cause: str) -> str:
@@ -116,7 +118,7 @@ class _Document:
     """Each top-level value, or each message of a list, is a turn. A blank line stands between two turns."""
 
     def __init__(self, options: ReadOptions, numbers_turns: bool) -> None:
-        self._tokenizer = options.tokenizer
+        self._decoder = RowDecoder(options.tokenizer) if options.tokenizer else None
         self._numbers_turns = numbers_turns
         self._pieces: list[str] = []
         self._segments: list[Segment] = []
@@ -139,7 +141,7 @@ class _Document:
 
     def add_field(self, path: str, value: Any, reads_short: bool) -> None:
         is_messages = type(value) is list and (self._numbers_turns or any(type(one) is dict for one in value[:1]))
-        if not is_messages or _are_ids(value):
+        if not is_messages or are_whole_numbers(value):
             strings = list(self._strings(value, path, reads_short))
             if strings or (reads_short and self._numbers_turns and isinstance(value, str | dict)):
                 self._add_turn(path, strings)
@@ -194,12 +196,8 @@ class _Document:
             yield path, str(value)
 
     def _listed(self, values: list[Any], path: str, reads_short: bool) -> Iterator[tuple[str, str]]:
-        is_named = _last_key(path) in names.TOKEN_IDS
-        if _are_ids(values) and (is_named or (len(values) >= _LEAST_UNNAMED_IDS and max(values) > 255)):
-            if self._tokenizer and (is_named or not self._pieces):
-                yield from self._strings(decode_ids(self._tokenizer, values), path, True)
-            else:
-                self._ids.append((values, is_named))
+        if are_whole_numbers(values) and (_last_key(path) not in names.ANSWERS or could_be_ids("", values)):
+            yield from self._token_ids(values, path)
         elif len(values) > 1 and all(type(value) is str and " " not in value for value in values):
             # Words or tags say something only together, and stay one line as they were a sentence.
             separator = "\n" if _last_key(path) in ("choices", "options", *names.ANSWERS) else " "
@@ -207,6 +205,16 @@ class _Document:
         else:
             for value in values:
                 yield from self._strings(value, path, reads_short)
+
+    def _token_ids(self, numbers: list[int], path: str) -> Iterator[tuple[str, str]]:
+        is_named = names_ids(_last_key(path))
+        beside_ids = bool(self._decoder and self._decoder.decoded)
+        if not could_be_ids(_last_key(path), numbers, beside_ids):
+            return
+        if self._decoder and (is_named or beside_ids or not self._pieces):
+            yield from self._strings(self._decoder.text(numbers), path, True)
+        else:
+            self._ids.append((numbers, is_named))
 
     def _is_held(self, text: str) -> bool:
         is_word = " " not in text and len(text) <= _LONGEST_WORD  # in many a text by chance, and perhaps the answer
@@ -222,10 +230,6 @@ def _reads_short(key: str, inherited: bool) -> bool:
 
 def _last_key(path: str) -> str:
     return path.rpartition(".")[2]
-
-
-def _are_ids(values: list[Any]) -> bool:
-    return bool(values) and type(values[0]) is int and set(map(type, values)) == {int} and min(values) >= 0
 
 
 def _decoded(data: bytes, path: str) -> str | None:

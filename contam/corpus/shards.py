@@ -145,6 +145,8 @@ def _is_plain_text(shard: Shard) -> bool:
 def _shard(found: FoundFile, size: int, fingerprint: str) -> Shard:
     address = found.address
     location = _printable(without_credentials(address) if is_remote(address) else address)
+    if found.name.endswith(".bin"):  # its .idx lies beside the link, and not beside a download cache's blob
+        address = found.path
     return Shard(_printable(found.name), location, size, fingerprint, "" if location == address else address)
 
 

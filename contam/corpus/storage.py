@@ -55,6 +55,22 @@ def open_bytes(url: str) -> BinaryIO:
     return io.BufferedReader(_Remote(url)) if is_remote(url) else open(url, "rb", _BUFFER_BYTES)  # noqa: PTH123
 
 
+def beside(url: str, name: str) -> str:
+    """Return the address of another file in the same folder."""
+    path, mark, query = url.partition("?") if url.startswith("http") else (url, "", "")
+    return f"{path.rpartition('/')[0]}/{name}{mark}{query}"
+
+
+def size_if_present(url: str) -> int | None:
+    """Only a file that is known not to exist gives None: any other failure is raised."""
+    if not is_remote(url):
+        return os.path.getsize(url) if os.path.lexists(url) else None  # noqa: PTH202
+    with remote_errors(), suppress(FileNotFoundError):
+        system, path = filesystem(url)
+        return int(system.info(path)["size"] or 0)
+    return None
+
+
 def describe(url: str) -> tuple[int, str, bytes]:
     """Return a file's size, its fingerprint and its first bytes."""
     size, version, head, tail = _remote_edges(url) if is_remote(url) else _local_edges(url)

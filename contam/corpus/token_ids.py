@@ -1,22 +1,70 @@
-"""Turn token ids back into text, with the tokeniser that a user names."""
+"""Turn token ids back into text, and tell when a tokeniser is not the one that made them."""
 
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from contam.errors import needs_extra
+import numpy as np
+from numpy.typing import NDArray
 
-NEEDS_TOKENIZER = "token ids, and no text. Give the tokeniser that made them with --tokenizer"
+from contam.corpus.vocabulary import Ids, Kind, Vocabulary
+
+ABOUT_IDS = "token ids"  # how the cause begins when ids are sound, but cannot be decoded
+_REMEDY = "Give the tokeniser that made them with --tokenizer"
+NEEDS_TOKENIZER = f"{ABOUT_IDS}, and no text. {_REMEDY}"
+
+_PROBE_IDS = 64  # in one probe
+_MOST_PROBES = 24
+_EDGE_IDS = 2  # at each end of a probe, where it may cut a word or a character
+_MOST_LOST_SHARE = 0.06
+_LOST_BY_CHANCE = 2
 
 
-def decode_ids(tokenizer: str, ids: Sequence[int]) -> str:
-    return str(load_tokenizer(tokenizer).decode(list(ids)))
+def decode(vocabulary: Vocabulary, ids: Ids, kinds: NDArray[np.uint8]) -> str:
+    """A line break stands for whatever is no text, so that the words on either side of it stay apart."""
+    runs = _runs(kinds == Kind.TEXT)
+    return "\n".join(vocabulary.tokenizer.decode(ids[start:stop].tolist(), False) for start, stop in runs)
 
 
-@cache
-def load_tokenizer(name: str) -> Any:
-    with needs_extra("tokens"):
-        from tokenizers import Tokenizer
+def why_unknown(vocabulary: Vocabulary, ids: Ids, kinds: NDArray[np.uint8]) -> str | None:
+    """The library would skip an id that it lacks, in silence."""
+    if kinds.max(initial=0) < Kind.UNKNOWN:
+        return None
+    return (
+        f"{ABOUT_IDS} such as {ids[kinds.argmax()]} that are beyond the tokeniser's {vocabulary.size:,}. {_REMEDY}"
+    )
 
-    return Tokenizer.from_file(name) if Path(name).is_file() else Tokenizer.from_pretrained(name)
+
+def why_misfit(vocabulary: Vocabulary, documents: Iterable[Ids]) -> str | None:
+    """Encode some of the decoded text again.
+
+    The tokeniser that made the ids gives nearly all of them back. Another decodes them to a jumble of word pieces,
+    which it would have split in another way.
+    """
+    probes = [probe for ids in documents for probe in _probes(vocabulary, ids)]
+    tried = lost = 0
+    for probe in probes[:: len(probes) // _MOST_PROBES + 1]:
+        text = vocabulary.tokenizer.decode(probe.tolist(), False)
+        again = vocabulary.tokenizer.encode(text, add_special_tokens=False).ids
+        inner = Counter(probe[_EDGE_IDS:-_EDGE_IDS].tolist())
+        tried += inner.total()
+        lost += (inner - Counter(again)).total()
+    if lost <= max(_LOST_BY_CHANCE, _MOST_LOST_SHARE * tried):
+        return None
+    return f"{ABOUT_IDS} that this tokeniser did not make: their text does not encode back to them. {_REMEDY}"
+
+
+def _probes(vocabulary: Vocabulary, ids: Ids) -> Iterator[Ids]:
+    is_text = vocabulary.kinds(ids) == Kind.TEXT
+    # Padding with an ordinary token, as with 0, repeats it as no tokeniser would.
+    is_text[2:] &= (ids[2:] != ids[1:-1]) | (ids[2:] != ids[:-2])
+    for start, stop in _runs(is_text):
+        for first in range(start, stop - 2 * _EDGE_IDS, _PROBE_IDS):
+            yield ids[first : min(first + _PROBE_IDS, stop)]
+
+
+def _runs(marked: NDArray[np.bool_]) -> list[list[int]]:
+    """Return the start and the stop of each run of marked places."""
+    padded = np.zeros(len(marked) + 2, np.bool_)
+    padded[1:-1] = marked
+    runs: list[list[int]] = (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2).tolist()
+    return runs

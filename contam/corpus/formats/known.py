@@ -6,7 +6,7 @@ from typing import Any
 
 from contam.corpus.compression import DAMAGE
 from contam.corpus.file_kinds import OR_EXCLUDE, why_unopenable
-from contam.corpus.formats import json_lines, parquet, plain_text
+from contam.corpus.formats import json_lines, parquet, plain_text, token_arrays
 from contam.corpus.formats.format import Format
 from contam.corpus.opened import OpenFile, UnreadableError, open_shard
 from contam.corpus.shard import Shard
@@ -14,6 +14,8 @@ from contam.corpus.shard import Shard
 # The first that recognises a file reads it.
 FORMATS: tuple[Format[Any], ...] = (
     parquet.FORMAT,
+    token_arrays.FORMAT,
+    token_arrays.INDEX_FORMAT,
     json_lines.FORMAT,
     plain_text.FORMAT,
 )
