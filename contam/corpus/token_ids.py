@@ -15,7 +15,7 @@ NEEDS_TOKENIZER = f"{ABOUT_IDS}, and no text. {_REMEDY}"
 _PROBE_IDS = 64  # in one probe
 _MOST_PROBES = 24
 _EDGE_IDS = 2  # at each end of a probe, where it may cut a word or a character
-_MOST_LOST_SHARE = 0.06
+_MOST_LOST_SHARE = 0.03  # the right tokeniser loses under 0.5%, and another BPE about 11%
 _LOST_BY_CHANCE = 2
 
 
