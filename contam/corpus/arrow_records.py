@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -124,7 +125,24 @@ def _holds_strings(kind: pa.DataType) -> bool:
 
 
 def _python_rows(rows: pa.RecordBatch) -> list[Record]:
-    return rows.to_pylist(maps_as_pydicts="lossy")  # type: ignore[no-any-return]
+    if not any(map(_is_number_list, rows.schema.types)):
+        return rows.to_pylist(maps_as_pydicts="lossy")  # type: ignore[no-any-return]
+    names = rows.schema.names
+    return [dict(zip(names, row, strict=True)) for row in zip(*map(_python_values, rows.columns), strict=True)]
+
+
+def _python_values(column: pa.Array) -> list[Any]:
+    """NumPy makes lists of token ids ten times as quickly as Arrow does."""
+    if _is_number_list(column.type) and not column.null_count and not column.flatten().null_count:
+        numbers = column.flatten().to_numpy()
+        stops = np.cumsum([len(row) for row in column], dtype=np.int64).tolist()
+        return [numbers[start:stop].tolist() for start, stop in zip([0, *stops], stops, strict=False)]
+    return column.to_pylist(maps_as_pydicts="lossy")  # type: ignore[no-any-return]
+
+
+def _is_number_list(kind: pa.DataType) -> bool:
+    is_list = isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
+    return is_list and bool(pa.types.is_integer(kind.value_type))
 
 
 def _parse_row(row: pa.RecordBatch) -> Parsed:

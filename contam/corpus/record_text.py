@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from contam.corpus import field_names as names
 from contam.corpus.file_kinds import holds_no_text
-from contam.corpus.id_columns import RowDecoder, UndecodableError, are_whole_numbers, could_be_ids, names_ids
+from contam.corpus.id_columns import RowDecoder, UndecodableError, could_be_ids, names_ids, whole_numbers
 from contam.corpus.layouts import ReadOptions, Record, reach
 from contam.corpus.prose import could_hold_item
 from contam.corpus.provenance import storable
 from contam.corpus.token_ids import ABOUT_IDS, NEEDS_TOKENIZER
+from contam.corpus.vocabulary import Ids
 
 _LONGEST_WORD = 8
 _LONGEST_DIGEST = 64  # bytes; shorter binary values are hashes and ids
@@ -126,7 +127,7 @@ class _Document:
         self._turns = 0
         self._own_text = ""
         self._compared = 0
-        self._ids: list[tuple[list[int], bool]] = []  # those that no tokeniser decoded, and whether named as ids
+        self._ids: list[tuple[Ids, bool]] = []  # those that no tokeniser decoded, and whether named as ids
 
     def holds_own_text(self) -> None:
         """From here on, a string that the text so far holds adds nothing."""
@@ -141,7 +142,7 @@ class _Document:
 
     def add_field(self, path: str, value: Any, reads_short: bool) -> None:
         is_messages = type(value) is list and (self._numbers_turns or any(type(one) is dict for one in value[:1]))
-        if not is_messages or are_whole_numbers(value):
+        if not is_messages or whole_numbers(value) is not None:
             strings = list(self._strings(value, path, reads_short))
             if strings or (reads_short and self._numbers_turns and isinstance(value, str | dict)):
                 self._add_turn(path, strings)
@@ -156,7 +157,7 @@ class _Document:
         text = "".join(self._pieces)
         # Ids beside their own text need no tokeniser. Padding repeats, so only different ids are counted.
         for ids, is_named in self._ids:
-            if len(set(ids)) > len(text) or (is_named and not could_hold_item(text) and not self._own_text):
+            if len(set(ids.tolist())) > len(text) or (is_named and not could_hold_item(text) and not self._own_text):
                 raise UnreadRecordError(NEEDS_TOKENIZER)
         return RecordText(text, self._segments)
 
@@ -196,8 +197,9 @@ class _Document:
             yield path, str(value)
 
     def _listed(self, values: list[Any], path: str, reads_short: bool) -> Iterator[tuple[str, str]]:
-        if are_whole_numbers(values) and (_last_key(path) not in names.ANSWERS or could_be_ids("", values)):
-            yield from self._token_ids(values, path)
+        numbers = whole_numbers(values)
+        if numbers is not None and (_last_key(path) not in names.ANSWERS or could_be_ids(_last_key(path), numbers)):
+            yield from self._token_ids(numbers, path)
         elif len(values) > 1 and all(type(value) is str and " " not in value for value in values):
             # Words or tags say something only together, and stay one line as they were a sentence.
             separator = "\n" if _last_key(path) in ("choices", "options", *names.ANSWERS) else " "
@@ -206,9 +208,9 @@ class _Document:
             for value in values:
                 yield from self._strings(value, path, reads_short)
 
-    def _token_ids(self, numbers: list[int], path: str) -> Iterator[tuple[str, str]]:
+    def _token_ids(self, numbers: Ids, path: str) -> Iterator[tuple[str, str]]:
         is_named = names_ids(_last_key(path))
-        beside_ids = bool(self._decoder and self._decoder.decoded)
+        beside_ids = bool(self._decoder and self._decoder.has_decoded)
         if not could_be_ids(_last_key(path), numbers, beside_ids):
             return
         if self._decoder and (is_named or beside_ids or not self._pieces):

@@ -29,9 +29,7 @@ def why_unknown(vocabulary: Vocabulary, ids: Ids, kinds: NDArray[np.uint8]) -> s
     """The library would skip an id that it lacks, in silence."""
     if kinds.max(initial=0) < Kind.UNKNOWN:
         return None
-    return (
-        f"{ABOUT_IDS} such as {ids[kinds.argmax()]} that are beyond the tokeniser's {vocabulary.size:,}. {_REMEDY}"
-    )
+    return f"{ABOUT_IDS} such as {ids[kinds.argmax()]} that are beyond the tokeniser's {vocabulary.size:,}. {_REMEDY}"
 
 
 def why_misfit(vocabulary: Vocabulary, documents: Iterable[Ids]) -> str | None:

@@ -165,6 +165,12 @@ def test_the_index_is_found_beside_a_link_in_a_download_cache(contam, tmp_path, 
     assert rows("matches", "line", "coverage")[0] == (2, 1.0)
 
 
+def test_the_index_is_found_beside_a_url(contam, corpus, documents, rows):
+    write_parts(corpus, documents, 101)
+    contam("scan", corpus.as_uri(), *DECODED[2:])
+    assert rows("matches", "line", "coverage")[0] == (2, 1.0)
+
+
 def test_a_missing_part_leaves_the_result_incomplete(contam, corpus, documents, rows):
     write_parts(corpus, documents * 3, 301)
     max(corpus.glob("*.bin")).unlink()
@@ -291,6 +297,14 @@ def test_a_packed_row_is_one_document_whose_texts_stay_apart(corpus, stream, lea
     }
     pq.write_table(pa.Table.from_pylist([row]), corpus / "a.parquet")
     assert texts_of(corpus / "a.parquet") == {1: f"{FIRST}\n{leak}\n{LAST}"}
+
+
+@pytest.mark.parametrize("kind", [pa.list_(pa.uint16()), pa.large_list(pa.int64())])
+@pytest.mark.parametrize("gap", [PAD, None])
+def test_rows_of_any_length_keep_their_own_ids(corpus, documents, leak, kind, gap):
+    first, middle, last = documents
+    pq.write_table(pa.table({"input_ids": pa.array([first, [gap, *middle], [], last], kind)}), corpus / "a.parquet")
+    assert texts_of(corpus / "a.parquet") == {1: FIRST, 2: leak, 3: "", 4: LAST}
 
 
 @pytest.mark.parametrize("second", ["labels", "rejected_input_ids"])

@@ -25,9 +25,7 @@ _ENDS_AT_ONCE = 4096
 def open_npy(file: OpenFile) -> IdArray:
     shape, by_columns, dtype, start = _header(file.head)
     if dtype.kind not in "iu":
-        raise UnreadableError(
-            f"an array of {dtype.name}, not of token ids. Save its text as JSON Lines{OR_EXCLUDE}"
-        )
+        raise UnreadableError(f"an array of {dtype.name}, not of token ids. Save its text as JSON Lines{OR_EXCLUDE}")
     shape = tuple(length for length in shape if length != 1)
     is_table = len(shape) > 1 and 0 not in shape
     if is_table and shape[-1] < _SHORTEST_ROW:
