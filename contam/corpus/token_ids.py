@@ -1,16 +1,19 @@
 """Turn token ids back into text, and tell when a tokeniser is not the one that made them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.corpus.vocabulary import Ids, Kind, Vocabulary
+from contam.corpus.vocabulary import TEXT, UNKNOWN, Ids, Vocabulary
 
 ABOUT_IDS = "token ids"  # how the cause begins when ids are sound, but cannot be decoded
 _REMEDY = "Give the tokeniser that made them with --tokenizer"
 NEEDS_TOKENIZER = f"{ABOUT_IDS}, and no text. {_REMEDY}"
+
+_MARKED_RUN = re.compile(b"\x01+")  # quicker than NumPy for a short row
 
 _PROBE_IDS = 64  # in one probe
 _MOST_PROBES = 24
@@ -21,13 +24,13 @@ _LOST_BY_CHANCE = 2
 
 def decode(vocabulary: Vocabulary, ids: Ids, kinds: NDArray[np.uint8]) -> str:
     """A line break stands for whatever is no text, so that the words on either side of it stay apart."""
-    runs = _runs(kinds == Kind.TEXT)
+    runs = _runs(kinds == TEXT)
     return "\n".join(vocabulary.tokenizer.decode(ids[start:stop].tolist(), False) for start, stop in runs)
 
 
 def why_unknown(vocabulary: Vocabulary, ids: Ids, kinds: NDArray[np.uint8]) -> str | None:
     """The library would skip an id that it lacks, in silence."""
-    if kinds.max(initial=0) < Kind.UNKNOWN:
+    if UNKNOWN not in kinds.tobytes():
         return None
     return f"{ABOUT_IDS} such as {ids[kinds.argmax()]} that are beyond the tokeniser's {vocabulary.size:,}. {_REMEDY}"
 
@@ -52,7 +55,7 @@ def why_misfit(vocabulary: Vocabulary, documents: Iterable[Ids]) -> str | None:
 
 
 def _probes(vocabulary: Vocabulary, ids: Ids) -> Iterator[Ids]:
-    is_text = vocabulary.kinds(ids) == Kind.TEXT
+    is_text = vocabulary.kinds(ids) == TEXT
     # Padding with an ordinary token, as with 0, repeats it as no tokeniser would.
     is_text[2:] &= (ids[2:] != ids[1:-1]) | (ids[2:] != ids[:-2])
     for start, stop in _runs(is_text):
@@ -60,9 +63,6 @@ def _probes(vocabulary: Vocabulary, ids: Ids) -> Iterator[Ids]:
             yield ids[first : min(first + _PROBE_IDS, stop)]
 
 
-def _runs(marked: NDArray[np.bool_]) -> list[list[int]]:
+def _runs(marked: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """Return the start and the stop of each run of marked places."""
-    padded = np.zeros(len(marked) + 2, np.bool_)
-    padded[1:-1] = marked
-    runs: list[list[int]] = (padded[1:] != padded[:-1]).nonzero()[0].reshape(-1, 2).tolist()
-    return runs
+    return [run.span() for run in _MARKED_RUN.finditer(marked.tobytes())]

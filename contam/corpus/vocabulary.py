@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,17 +17,17 @@ _FileFinder = Callable[[str], Path | None]
 
 IGNORED_LABEL = -100  # the lowest number that stands among ids, for a place with no token
 
+# The kinds of id. They are no enum, which NumPy takes longer to compare with than a short row takes to decode.
+END_OF_TEXT = 0
+NO_TEXT = 1  # padding, a masked label, or another special token
+TEXT = 2
+UNKNOWN = 3
+
+_BELOW_ZERO = 1 - IGNORED_LABEL  # entries in a table of kinds
 _USUAL_ENDS = ("<|endoftext|>", "<|end_of_text|>", "</s>", "<eos>", "[EOS]")
 # A chat model names one of these as its end, but to split there would part a question from its answer.
 _ENDS_OF_TURN = ("<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<end_of_turn>", "<|end|>")
 _REMEDY = "Give --tokenizer a name on the Hub, a folder that holds a tokenizer.json, or that file."
-
-
-class Kind(IntEnum):
-    END_OF_TEXT = 0
-    NO_TEXT = 1  # padding, a masked label, or another special token
-    TEXT = 2
-    UNKNOWN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +36,10 @@ class Vocabulary:
 
     tokenizer: Any
     size: int
-    _kinds: NDArray[np.uint8]  # by id, and then one for all that are too high and one for all that are negative
+    _kinds: NDArray[np.uint8]  # by id; the first and the last entry stand for all that lie beyond them
 
     def kinds(self, ids: Ids) -> NDArray[np.uint8]:
-        if len(ids) and (ids.min() < 0 or ids.max() >= self.size):
-            is_unknown = (ids >= self.size) | (ids < IGNORED_LABEL)
-            ids = np.where(is_unknown, self.size, np.maximum(ids.astype(np.int64), -1))
-        return self._kinds.take(ids.astype(np.intp, copy=False))
+        return self._kinds.take(ids.astype(np.int64) + _BELOW_ZERO, mode="clip")
 
 
 @cache
@@ -62,11 +58,12 @@ def load_vocabulary(name: str) -> Vocabulary:
     tokenizer.no_truncation()
     known = list(tokenizer.get_vocab().values())
     size = max(known, default=-1) + 1
-    kinds = np.full(size + 2, Kind.UNKNOWN, np.uint8)
-    kinds[known] = Kind.TEXT
-    kinds[[*_special_ids(tokenizer).values(), -1]] = Kind.NO_TEXT
-    kinds[ends] = Kind.END_OF_TEXT
-    return Vocabulary(tokenizer, size, kinds)
+    kinds = np.full(size, UNKNOWN, np.uint8)
+    kinds[known] = TEXT
+    kinds[list(_special_ids(tokenizer).values())] = NO_TEXT
+    kinds[ends] = END_OF_TEXT
+    negative = [NO_TEXT] * -IGNORED_LABEL
+    return Vocabulary(tokenizer, size, np.concatenate([[UNKNOWN], negative, kinds, [UNKNOWN]]).astype(np.uint8))
 
 
 def _locate(name: str) -> tuple[Path, _FileFinder]:

@@ -12,7 +12,7 @@ from contam.corpus.id_arrays.array import OVERLAP_IDS, IdArray, Places
 from contam.corpus.layouts import ReadOptions
 from contam.corpus.opened import UnreadableError
 from contam.corpus.token_ids import decode, why_unknown
-from contam.corpus.vocabulary import Ids, Kind, Vocabulary
+from contam.corpus.vocabulary import END_OF_TEXT, TEXT, Ids, Vocabulary
 
 _MOST_HELD_IDS = 1 << 19  # of a document whose end has not come
 _NO_PLACES = np.zeros(0, np.int64)
@@ -78,7 +78,7 @@ class _Splitter:
         own_ends = self._ends_up_to(self._first + len(self._ids) + len(window)) - self._first
         self._ids = np.concatenate([self._ids, window]) if len(self._ids) else window
         self._kinds = np.concatenate([self._kinds, kinds])
-        after_tokens = np.flatnonzero(self._kinds == Kind.END_OF_TEXT) + 1
+        after_tokens = np.flatnonzero(self._kinds == END_OF_TEXT) + 1
         stops = np.union1d(after_tokens, own_ends[own_ends > 0])
         done = int(stops[-1]) if len(stops) else 0
         if len(self._ids) - done > _MOST_HELD_IDS:
@@ -96,7 +96,7 @@ class _Splitter:
         if not len(stops):
             return documents
         # Padding, which is often the end-of-text token itself, makes no documents.
-        return documents.select(np.maximum.reduceat(self._kinds[: stops[-1]], starts) == Kind.TEXT)
+        return documents.select(np.maximum.reduceat(self._kinds[: stops[-1]], starts) == TEXT)
 
     def _ends_up_to(self, place: int) -> Places:
         ends = self._coming_ends
