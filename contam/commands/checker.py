@@ -8,7 +8,7 @@ from contam.benchmarks.in_memory import Benchmarks, benchmark_sources
 from contam.benchmarks.load import load_benchmarks
 from contam.commands.options import read_options_of
 from contam.corpus.memory.containers import InMemory
-from contam.corpus.token_ids import load_tokenizer
+from contam.corpus.vocabulary import load_vocabulary
 from contam.errors import ContamError
 from contam.pipeline.checking import Checking, Match
 from contam.progress import log
@@ -45,7 +45,7 @@ class Checker:
             }
         )
         if options.tokenizer:
-            load_tokenizer(options.tokenizer)
+            load_vocabulary(options.tokenizer)
         loaded = load_benchmarks(
             benchmark_sources(benchmarks),
             input_field=input_field,

@@ -17,7 +17,7 @@ from contam.corpus.memory.containers import InMemory, blocks_of
 from contam.corpus.preview import check_fields
 from contam.corpus.problem import Problem
 from contam.corpus.reader import parse
-from contam.corpus.token_ids import load_tokenizer
+from contam.corpus.vocabulary import load_vocabulary
 from contam.errors import ContamError
 from contam.execution.accounts import ChunkJob, write_chunk
 from contam.execution.chunks import Chunk, seal
@@ -39,7 +39,7 @@ class MemorySource(Source):
 
     def __init__(self, shards: Mapping[str, InMemory], options: ReadOptions) -> None:
         if options.tokenizer:
-            load_tokenizer(options.tokenizer)
+            load_vocabulary(options.tokenizer)
         self._shards = shards
         self.corpus = CorpusRecord(inputs=[], roots=[], state="", shards=[], in_memory=True)
         self.fields = options.layout.fields
