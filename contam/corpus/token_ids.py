@@ -44,14 +44,20 @@ def why_misfit(vocabulary: Vocabulary, documents: Iterable[Ids]) -> str | None:
     probes = [probe for ids in documents for probe in _probes(vocabulary, ids)]
     tried = lost = 0
     for probe in probes[:: len(probes) // _MOST_PROBES + 1]:
-        text = vocabulary.tokenizer.decode(probe.tolist(), False)
-        again = vocabulary.tokenizer.encode(text, add_special_tokens=False).ids
         inner = Counter(probe[_EDGE_IDS:-_EDGE_IDS].tolist())
         tried += inner.total()
-        lost += (inner - Counter(again)).total()
+        lost += (inner - Counter(_encoded_again(vocabulary, probe))).total()
     if lost <= max(_LOST_BY_CHANCE, _MOST_LOST_SHARE * tried):
         return None
     return f"{ABOUT_IDS} that this tokeniser did not make: their text does not encode back to them. {_REMEDY}"
+
+
+def _encoded_again(vocabulary: Vocabulary, ids: Ids) -> list[int]:
+    text = vocabulary.tokenizer.decode(ids.tolist(), False)
+    try:
+        return list(vocabulary.tokenizer.encode(text, add_special_tokens=False).ids)
+    except Exception:  # the library's only type, for a word that it lacks and has no stand-in for
+        return []
 
 
 def _probes(vocabulary: Vocabulary, ids: Ids) -> Iterator[Ids]:

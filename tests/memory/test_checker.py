@@ -94,11 +94,13 @@ def test_any_kind_of_record_is_read(checker, items):
 
 
 def test_token_ids_are_read_with_their_tokeniser(quiz, items):
-    from tokenizers import Tokenizer, models
+    from tokenizers import Tokenizer, models, pre_tokenizers
 
     words = items[0]["question"].split()
     vocabulary = {word: number for number, word in enumerate(dict.fromkeys(words))}
-    Tokenizer(models.WordLevel(vocabulary, "A")).save("tokenizer.json")
+    tokenizer = Tokenizer(models.WordLevel(vocabulary, "A"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.save("tokenizer.json")
     ids = np.array([vocabulary[word] for word in words])
     assert api.Checker(quiz, tokenizer="tokenizer.json").has_leaked({"input_ids": ids})
 
