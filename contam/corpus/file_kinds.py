@@ -33,6 +33,9 @@ _NO_TEXT_NAME = re.compile(
     r"|\.(png|jpe?g|gif|webp|ico|mp[34]|wav)$",
     re.IGNORECASE,
 )
+# Token ids with no header can begin with any few bytes, so under their names only these signs count.
+_MAY_BE_IDS = re.compile(r"\.(npy|bin)$", re.IGNORECASE)
+_SURELY_NO_IDS = re.compile(rb"\x93NUMPY|\x89PNG|\x7fELF|GGUF|....\0\0\0\0\{\"", re.DOTALL)
 _LFS_POINTER = b"version https://git-lfs"
 
 _NOT_TRAINING_DATA = re.compile(r"(^|/)(\.git|\.hg|\.svn|\.cache/huggingface)(/|$)")
@@ -85,9 +88,10 @@ def reason_by_content(name: str, head: bytes) -> Reason | None:
 
 def holds_no_text(name: str, head: bytes) -> bool:
     """Neither a name nor a sign is enough if the bytes are text."""
-    if _is_text(head):
+    if is_text(head):
         return head.startswith(_LFS_POINTER) and _NO_TEXT_NAME.search(name) is not None
-    return _NO_TEXT.match(head) is not None or _NO_TEXT_NAME.search(name) is not None
+    is_sign_telling = not _MAY_BE_IDS.search(name) or _SURELY_NO_IDS.match(head) is not None
+    return (is_sign_telling and _NO_TEXT.match(head) is not None) or _NO_TEXT_NAME.search(name) is not None
 
 
 def why_unopenable(name: str, head: bytes) -> str | None:
@@ -99,7 +103,7 @@ def why_unopenable(name: str, head: bytes) -> str | None:
     return None
 
 
-def _is_text(head: bytes) -> bool:
+def is_text(head: bytes) -> bool:
     start = head[:1024]
     if b"\0" in start:
         return False
