@@ -21,9 +21,10 @@ class UnreadableError(OSError):
 class OpenFile:
     """Its content can be read once: through `pieces`, `stream` or `seekable`."""
 
-    def __init__(self, name: str, stored: BinaryIO | bytes, is_member: bool = False) -> None:
+    def __init__(self, name: str, stored: BinaryIO | bytes, is_member: bool = False, address: str = "") -> None:
         """`stored` is a buffered file, which is closed with this, or else all the bytes of a small one."""
         self.name = name
+        self.address = address  # none for a member of an archive
         self.stored = io.BytesIO(stored) if isinstance(stored, bytes) else stored
         self._is_member = is_member
         self._spools: ExitStack | None = None
@@ -89,10 +90,10 @@ def open_shard(shard: Shard) -> OpenFile:
             "a link to a plain file outside the folder. Name it with --include, or leave it out with --exclude"
         )
     if shard.size < HEAD_BYTES and (content := read_if_small(shard.address, HEAD_BYTES)) is not None:
-        return OpenFile(shard.name, content)
+        return OpenFile(shard.name, content, address=shard.address)
     stored = open_bytes(shard.address)
     try:
-        return OpenFile(shard.name, stored)
+        return OpenFile(shard.name, stored, address=shard.address)
     except BaseException:
         stored.close()
         raise

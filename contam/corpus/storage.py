@@ -67,6 +67,22 @@ def read_if_small(url: str, limit: int) -> bytes | None:
         os.close(descriptor)
 
 
+def beside(url: str, name: str) -> str:
+    """Return the address of another file in the same folder."""
+    path, mark, query = url.partition("?") if url.startswith("http") else (url, "", "")
+    return f"{path.rpartition('/')[0]}/{name}{mark}{query}"
+
+
+def size_if_present(url: str) -> int | None:
+    """Only a file that is known not to exist gives None: any other failure is raised."""
+    if not is_remote(url):
+        return os.path.getsize(url) if os.path.lexists(url) else None  # noqa: PTH202
+    with remote_errors(), suppress(FileNotFoundError):
+        system, path = filesystem(url)
+        return int(system.info(path)["size"] or 0)
+    return None
+
+
 def describe(url: str) -> tuple[int, str, bytes]:
     """Return a file's size, its fingerprint and its first bytes."""
     size, version, head, tail = _remote_edges(url) if is_remote(url) else _local_edges(url)

@@ -180,16 +180,14 @@ class ItemAnswers:
 
     def _is_whole(self, page: HitPage, place: Span, answer: Spelling) -> bool:
         """Rule out a wrong choice that begins like the right one, and a formula with other signs."""
-        at = place[0]
-        if any(len(other) > place[1] - at and page.words(at, at + len(other)) == other for other in self._choice_words):
+        at, end = place
+        others = [words for words in self._choice_words if words != answer.words]
+        if any(len(other) > end - at and page.words(at, at + len(other)) == other for other in others):
             return False
         if answer.words == [b"a"]:
             return self._is_key(page, at)
-        if answer.is_long:  # It need not be whole, so another choice may fit better.
-            words = page.words(*place)
-            return not any(other != answer.words and other[: len(words)] == words for other in self._choice_words) and (
-                not self.choices or words == answer.words
-            )
+        if answer.is_long:  # A choice must be whole, since the next may differ from it in a word.
+            return not self.choices or page.words(at, end) == answer.words
         is_formula = answer.value is None and answer.information <= 3 * len(answer.words)
         return not is_formula or answer.has_its_signs(page, place)
 

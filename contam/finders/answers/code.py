@@ -21,7 +21,8 @@ _HOLDS_ANSWER = re.compile(
     "reference|gold|truth|target"
 )
 _HEADER = re.compile(
-    r"\s*(?:[a-z]+ ){0,3}?(?:def|defp|fn|func|function|fun|sub|proc|method|let rec)\s+(?:\([^()]*\) )?([\w.?!]+)\s*(?:[(<{\[]|$)"
+    r"\s*(?:[a-z]+ ){0,3}?(?:def|defp|fn|func|function|fun|sub|proc|method|let rec)"
+    r"\s+(?:\([^()]*\) )?([\w.?!]+)\s*(?:[(<{\[]|$)"
     r"|\s*\((?:define|defn|defun)\s+\(?([\w?!-]+)"
     r"|\s*(?:(?:const|let|var) )?(\w+)\s*(?:=|<-)\s*(?:function\b|lambda\b|(?:\([^()]*\)|\w+)\s*=>)"
     r"|\s*(\w+)\s*\(\)\s*\{"

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from contam.corpus.batch import pack
 from contam.finders.answers.page import HitPage, Span
@@ -12,7 +13,8 @@ NEAR = 400  # and within which a label that is no known marker does, or a conclu
 
 # These announce an answer wherever they stand.
 _STRONG = """answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus odpowiedź odpověď válasz
-    răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση תשובה الجواب جواب الإجابة الاجابة پاسخ
+    răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση
+    תשובה الجواب جواب الإجابة الاجابة پاسخ
     उत्तर উত্তর பதில் సమాధానం 答 正解 정답 답 คำตอบ ตอบ"""
 # These do so close to the item, or as a label.
 _WEAK = """answers key solution solutions label target targets output result correct gold gt truth reference expected
@@ -50,7 +52,7 @@ class _Vocabulary:
         tokens = tokenise(*pack(words.split()))
         bounds = tokens.bounds.tolist()
         self._phrases: dict[bytes, list[list[bytes]]] = {}
-        for first, last in zip(bounds, bounds[1:], strict=False):
+        for first, last in pairwise(bounds):
             if phrase := tokens.words(first, last):
                 self._phrases.setdefault(phrase[-1], []).append(phrase)
 

@@ -8,7 +8,8 @@ from contam.finders.answers.page import HitPage
 REACH = 4000  # tokens after a copy in which its answer is sought
 
 _ASKING = frozenset(
-    ["question", "problem", "exercise", "pregunta", "frage", "domanda", "pergunta", "вопрос", "задача", "问题", "問題", "题目", "질문", "คำถาม", "السؤال"]
+    """question problem exercise pregunta frage domanda pergunta вопрос задача
+    问题 問題 题目 질문 คำถาม السؤال""".split()  # noqa: SIM905
 )
 # A colon, which may end a label; or the start of a record that is not just the next turn of a chat.
 _LANDMARK = re.compile(
@@ -24,7 +25,8 @@ _LINE_BREAK = re.compile(r"\n|\\n")
 _THEN_ANSWERED = re.compile(r"(?:\\n|\W){0,12}(?:A[:.)]|(?i:answer|ans|solution)\W{0,2}:|a[.)] |####)")
 _TELLING_WORD = re.compile(r"(?<![(\d])\d+|[^\W\d]{5,}")
 _SAID_OF_ANY_ITEM = frozenset(
-    ["about", "above", "answer", "choice", "choices", "correct", "final", "following", "option", "options", "problem", "question", "result", "right", "should", "think", "total", "which", "would"]
+    """about above answer choice choices correct final following option options problem question result right should
+    think total which would""".split()  # noqa: SIM905
 )
 _LONGEST_QUESTION = 600
 

@@ -8,7 +8,7 @@ _SPELLINGS = str.maketrans("×·⋅∗•÷−–¬∼（）＝＋", "*****/--~~
 _SYMBOL = r"-+*/=<>()\[\]{}~\u2190-\u21ff\u2200-\u2208\u2227-\u222b\u2260-\u2287"
 # Markup, the marks of a quoted or commented line, and hyphens in words.
 _NOT_SYMBOLS = re.compile(r"<>|\*\*|\n[ \t]*(?:>|\*|//+|--)[ \t]|(?<=[^\W\d]{2})-(?=\w)|(?<=\w)-(?=[^\W\d]{2})")
-_WORDS = re.compile(rf"\w[^{_SYMBOL}]*")
+_WORDS = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d_]+")
 _OTHERS = re.compile(rf"[^{_SYMBOL}w]+")
 _TYPESET = re.compile(r"\\[a-zA-Z(\[]|[_^]\{|\$")
 _ONLY_TYPESETTING = str.maketrans("", "", "{}/")
@@ -23,7 +23,7 @@ def is_typeset(text: str) -> bool:
 
 
 def skeleton(text: str, typeset: bool = False) -> str:
-    """Return the symbols of a text, with a `w` for whatever words and numbers stand between two of them."""
+    """Return the symbols of a text, with a `w` for each word and number."""
     plain = _NOT_SYMBOLS.sub(" ", _plain(text))
     if typeset:
         plain = plain.translate(_ONLY_TYPESETTING)

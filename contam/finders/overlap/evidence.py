@@ -80,7 +80,7 @@ def _is_vouched_for(target: Target, fit: Fit, runs: Runs, page: HitPage, support
     if support.telling < TELLING:
         return False
     if target.anatomy.is_code:
-        if target.is_port(runs, page):
+        if target.is_port(runs, page) and target.stands_apart(runs, page)[0]:
             return fit.general + support.telling >= PLENTY
         if fit.general < _ONE_LINE:  # "odd" for "even" makes another task, under the same name
             return False

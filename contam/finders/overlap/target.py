@@ -135,10 +135,10 @@ class Target:
     def is_port(self, runs: Runs, page: HitPage) -> bool:
         """Say whether a copy differs only in the words that change when a task is put into another language."""
         words = self._patterns.words(self._pattern)
-        is_missing = list(self.own)
+        is_missing = [own or is_template for own, is_template in zip(self.own, self._is_template, strict=True)]
         for i, _, n in runs:
             is_missing[i : i + n] = [False] * n
-        changed = [word for at, word in enumerate(words) if is_missing[at] and self._matters(at)]
+        changed = [word for at, word in enumerate(words) if is_missing[at]]
         for (i, j, n), (next_i, next_j, _) in pairwise(runs):
             if next_j - j > next_i - i and self._edit(i + n, next_i, j + n, next_j, page):
                 changed += page.words(j + n, next_j)
