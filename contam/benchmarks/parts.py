@@ -52,6 +52,7 @@ PLAIN = Anatomy()
 # In characters: a passage on lines of its own, one that runs on into its question, and a haystack.
 _LEAST_PASSAGE, _LEAST_RUN_ON, _HAYSTACK = 200, 300, 1500
 _LEAST_SHARED = 60
+_MANY = 30  # items
 _LONGEST_QUESTION = 600
 _SAME_PROBLEM = 0.6  # of each version's characters
 _GUESSABLE = re.compile(r"\W*(.?|yes|no|true|false)\W*", re.IGNORECASE)
@@ -77,11 +78,20 @@ def take_apart(items: Sequence[Item]) -> list[Anatomy]:
         elif code_tasks.is_code_task(item):
             anatomies.append(_code(item))
         else:
-            is_shared = start >= _LEAST_SHARED and leads[item.input[:start]] > 1
-            stretches = _turns(item) or _drawings(item.input) or asides.get(number) or _passage(item, start, is_shared)
+            sharing = leads[item.input[:start]] if start >= _LEAST_SHARED else 0
+            stretches = _turns(item) or _drawings(item.input) or asides.get(number, ())
+            if not stretches and not _is_instruction(start, sharing, len(items)):
+                stretches = _passage(item, start, is_shared=sharing > 1)
             solution = _working(item)
             anatomies.append(Anatomy(stretches, solution) if stretches or solution else PLAIN)
     return anatomies
+
+
+def _is_instruction(length: int, sharing: int, items: int) -> bool:
+    """Say whether an opening is no passage, since too many items share it for its length."""
+    if length < _LEAST_PASSAGE:
+        return sharing >= _MANY or (sharing > 1 and 2 * sharing > items)
+    return sharing >= _MANY and 2 * sharing > items
 
 
 def _filled(text: str, stretches: Sequence[Stretch], rest: Part) -> tuple[Stretch, ...]:

@@ -23,7 +23,7 @@ def test_an_index_opens_whole(contam, rows, leak):
     assert "Forums" in contam("sql", "index", "SELECT source FROM documents").stdout
     contam("scan", "index", "-b", "quiz.jsonl", "--out", "new", status=3)
     contam("labels", "index", "--task", "ud-pos", "--out", "new", status=3)
-    assert rows("matches", "line", "verdict", "turn", run="new") == [(1, "input", None), (5, "input", "1 (user)")]
+    assert rows("matches", "line", "verdict", "turn", run="new") == [(1, "with-answer", None), (5, "input", "1 (user)")]
     assert rows("labels", "line", "kind", run="new") == [(2, "example")]
 
 

@@ -67,7 +67,10 @@ def test_a_thousand_copies_are_all_found(contam, jsonl, rows, leak):
 
 def test_the_discounted_template_is_recorded(contam, jsonl, rows):
     header = "Answer each of these with a single word and give no reasons for it"
-    jsonl("quiz.jsonl", [{"question": f"{header}: {'abcde'[n // 8]} {' '.join(WORDS[n : n + 8])}"} for n in range(0, 40, 8)])
+    jsonl(
+        "quiz.jsonl",
+        [{"question": f"{header}: {'abcde'[n // 8]} {' '.join(WORDS[n : n + 8])}"} for n in range(0, 40, 8)],
+    )
     jsonl("corpus/a.jsonl", [header])
     contam(*SCAN)
     assert rows("items", "verdict", "template_spans") == [("not-found", [0, len(header)])] * 5

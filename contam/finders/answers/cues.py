@@ -12,8 +12,8 @@ CLOSE = 12  # tokens within which even a weak marker counts
 NEAR = 400  # and within which a label that is no known marker does, or a conclusion
 
 # These announce an answer wherever they stand.
-_STRONG = """answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus odpowiedź odpověď válasz
-    răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση
+_STRONG = """answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus
+    odpowiedź odpověď válasz răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση
     תשובה الجواب جواب الإجابة الاجابة پاسخ
     उत्तर উত্তর பதில் సమాధానం 答 正解 정답 답 คำตอบ ตอบ"""
 # These do so close to the item, or as a label.

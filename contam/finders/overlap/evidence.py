@@ -9,6 +9,7 @@ from contam.finders.answers.page import HitPage
 from contam.finders.overlap.clues import Role
 from contam.finders.overlap.patterns import PLENTY
 from contam.finders.overlap.target import Fit, Runs, Target
+from contam.text.tokens import WORD
 
 ENOUGH = 24  # for a faithful copy that is a sentence of its own
 TELLING = 12  # for choices or an answer to tell an item from others that ask the same
@@ -19,7 +20,7 @@ _MOST_VOUCHING = 32  # of anything short of all its choices
 _ONE_LINE = 80
 _ASKED = 3  # what a question adds by being asked
 _MORE = 1.5  # times as much for each reason to doubt a copy
-_MOST_LACKED = 12  # what a copy loses by breaking off: how much of an item it must hold is the threshold's matter
+_SHORT = 12 * WORD
 _LEAST_TOKENS = 5  # of a question that stands with no support and is no formula
 
 
@@ -51,7 +52,7 @@ def is_hopeless(target: Target, fit: Fit) -> bool:
     """Say whether no support could make a copy a leak. That spares the search for any."""
     if fit.is_faithful:
         return False
-    return target.clue.role is Role.FILLED or (target.is_generated and _of_its_own(fit) < PLENTY)
+    return target.clue.role is Role.FILLED or (target.is_generated and _of_its_own(target, fit) < PLENTY)
 
 
 def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Support, rivals: Rivals) -> bool:
@@ -66,7 +67,7 @@ def is_leak(target: Target, fit: Fit, runs: Runs, page: HitPage, support: Suppor
     by_symbols = rivals.differ_in_symbols or target.is_made_of_symbols
     doubt = _doubt(target, fit, support)
     plenty = PLENTY * max(doubt, _MORE if target.anatomy.is_code else 1)  # many tasks have a twin
-    if _of_its_own(fit) >= (DISTINCTIVE if by_symbols else plenty):
+    if _of_its_own(target, fit) >= (DISTINCTIVE if by_symbols else plenty):
         return True
     if not fit.is_faithful:
         return not by_symbols and _is_vouched_for(target, fit, runs, page, support)
@@ -88,8 +89,9 @@ def _is_vouched_for(target: Target, fit: Fit, runs: Runs, page: HitPage, support
     return fit.general + vouching - 2 * (fit.edits + fit.lacks) >= _VOUCHED_FOR
 
 
-def _of_its_own(fit: Fit) -> int:
-    return fit.unique - fit.edits - min(fit.lacks, _MOST_LACKED)
+def _of_its_own(target: Target, fit: Fit) -> int:
+    """Return what a copy says of its item alone. How much of a longer item it may lack is the threshold's matter."""
+    return fit.unique - fit.edits - (fit.lacks if target.total <= _SHORT else 0)
 
 
 def _doubt(target: Target, fit: Fit, support: Support) -> float:
