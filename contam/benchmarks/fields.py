@@ -166,7 +166,9 @@ def _warn_of_text_before_input(columns: Columns, roles: Roles) -> None:
         return
     before = order[order.index(first) - 1]
     value = columns.first(before)
-    if isinstance(value, str) and value.count(" ") >= _PROSE_SPACES and before in unused_fields(columns, roles):
+    is_prose = isinstance(value, str) and value.count(" ") >= _PROSE_SPACES
+    is_the_same_in_all = len(columns[before]) > 1 and all(other == value for other in columns[before])
+    if is_prose and not is_the_same_in_all and before in unused_fields(columns, roles):
         log.warning(
             f"{columns.table.path}: {before!r} is not searched for. If it is a part of the question, "
             f"give --input-field {before},{first}."

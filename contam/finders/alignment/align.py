@@ -28,7 +28,7 @@ LIMIT_COLUMNS = 5
 START, NEED, TOTAL, TEMPLATE, DOUBT = range(LIMIT_COLUMNS)
 # The columns of `state`, which has a row for each pattern.
 STATE_COLUMNS = 2
-_END, _BEST = range(STATE_COLUMNS)  # of its last alignment: where it ends, and its weight
+_END, _BEST = range(STATE_COLUMNS)  # of its last alignment: where it ends, and its merit
 # The columns of `found`, which has a row for each alignment.
 FOUND_COLUMNS = 5
 TEXT, PATTERN, WEIGHT, FIRST_RUN, RUNS = range(FOUND_COLUMNS)
@@ -263,9 +263,10 @@ def align_hits(
                 weight, length = _align(pattern, weights, limits[p : p + 2], text, low, high, i, j, runs[used:])
                 end = _note(runs[used:], length, seen, clock)
                 work += _NEAR * _NEAR + weight
-                if weight < limits[p, NEED] or weight <= to_beat:
+                merit = weight - (length > 1)  # one that has a gap may have leapt into a better one
+                if weight < limits[p, NEED] or merit <= to_beat:
                     continue
-                state[p, _END], state[p, _BEST] = end, weight
+                state[p, _END], state[p, _BEST] = end, merit
                 found[count, TEXT] = document
                 found[count, PATTERN] = p
                 found[count, WEIGHT] = weight

@@ -188,7 +188,8 @@ class ItemAnswers:
             return self._is_key(page, at)
         if answer.is_long:  # A choice must be whole, since the next may differ from it in a word.
             return not self.choices or page.words(at, end) == answer.words
-        is_formula = answer.value is None and answer.information <= 3 * len(answer.words)
+        is_formula = answer.value is None and any(len(word) == 1 or word.isdigit() for word in answer.words)
+        is_formula = is_formula and answer.information <= 3 * len(answer.words)
         return not is_formula or answer.has_its_signs(page, place)
 
     def _is_key(self, page: HitPage, at: int) -> bool:
@@ -202,7 +203,7 @@ class ItemAnswers:
             is_a_choice = [page.word(at)] in self._choice_words and page.word(at - 1) == b"is"
             if is_a_choice or (page.word(end).isdigit() and re.fullmatch(r"[.,/]| ?[-+*×] ?", gap)):
                 return False
-        return not cues.is_one_of_several(page, at)
+        return len(self._right) > 1 or not cues.is_one_of_several(page, at)
 
     def _announced(
         self, region: Region, answers: Sequence[Spelling], keys: Sequence[bytes], ignored: bytes = b""

@@ -8,9 +8,11 @@ from contam.finders.answers.page import HitPage, Span, read_through
 
 _DIGITS = r"(?:\d{1,3}(?:(?:,|\{,\}|,\\+!|\\+,|[\u00a0\u2009\u202f])\d{3}(?!\d)){1,6}|\d{1,30}(?!\d))"
 _NUMBER = re.compile(rf"({_DIGITS})(?:[.,](\d{{1,20}})(?!\d)| ?/ ?(\d{{1,9}})(?![\d/]))?")
-_STACKED = re.compile(r"(\d{1,9}?)\}?\{? ?(\d{1,9})(?![\d.])\}?")  # what follows \frac, with braces or without
+# What follows \frac. Without braces, each of its two numbers is one digit.
+_FRACTION = r"(?P<top>\d{1,9}(?=\})|\d)\}?\s*\{?(?P<bottom>\d{1,9})(?![\d.]?\d)\}?"
+_STACKED = re.compile(_FRACTION)
 _ANSWER = re.compile(
-    r"[\s$€£]*(?P<sign>[-−]?)[\s$€£]*(?:⁄\s*\{?(?P<top>\d{1,9}?)\}?\s*\{?(?P<bottom>\d{1,9})\}?|(?P<number>[\d.][\d.,/]*))"
+    rf"[\s$€£]*(?P<sign>[-−]?)[\s$€£]*(?:⁄\s*\{{?{_FRACTION}|(?P<number>[\d.][\d.,/]*))"
     r"[\s$%°.]*(?:\([^\W\d][\w ]*\)|[^\W\d]{3,})?[\s$.]*"
 )
 _NEGATIVE = re.compile(r"[-−][$€£]?(?:⁄\W*)?$")

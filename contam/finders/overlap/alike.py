@@ -9,7 +9,7 @@ from contam.finders.overlap.evidence import DISTINCTIVE, Rivals
 from contam.finders.overlap.support import Holders
 from contam.finders.overlap.target import Target
 
-_STOCK_FROM = 4  # different sets of choices
+STOCK_FROM = 4  # different sets of choices
 _TRY_ALL = 4  # patterns; of more, only those are tried whose words or symbols are there
 _OPENING = 12  # tokens
 _BEFORE, _AFTER = 60, 200  # tokens in which those words may stand
@@ -23,7 +23,7 @@ class Alike:
         is_short = members[0].information < 2 * DISTINCTIVE and not members[0].anatomy.is_code
         self.rivals = Rivals(
             differ_in_symbols=is_short and len({target.skeleton for target in members}) > 1,
-            ask_the_same=len(passages) > 1 or len({target.item.choices for target in members}) >= _STOCK_FROM,
+            ask_the_same=len(passages) > 1 or len({target.item.choices for target in members}) >= STOCK_FROM,
         )
         self._always: list[int] = []
         self._by_word: dict[bytes, list[int]] = {}

@@ -48,8 +48,12 @@ class Rivals:
 NO_RIVALS = Rivals()
 
 
-def is_hopeless(target: Target, fit: Fit) -> bool:
+def is_hopeless(target: Target, fit: Fit, runs: Runs, page: HitPage) -> bool:
     """Say whether no support could make a copy a leak. That spares the search for any."""
+    if target.clue.role is Role.DISTINCTIVE:
+        return fit.general < PLENTY
+    if fit.unique < DISTINCTIVE and target.is_made_of_symbols:
+        return not (fit.is_faithful and target.has_its_symbols(runs, page))
     if fit.is_faithful:
         return False
     return target.clue.role is Role.FILLED or (target.is_generated and _of_its_own(target, fit) < PLENTY)

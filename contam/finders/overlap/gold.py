@@ -15,7 +15,6 @@ from contam.finders.labels.reader import AnnotationReader, TagReading
 from contam.finders.labels.stripped import strip
 from contam.finders.labels.tagsets import TagSet, gold_tag_set, load_tag_set
 from contam.finders.overlap.copies import Copy
-from contam.finders.overlap.evidence import ENOUGH
 from contam.finders.overlap.gold_tags import Gold
 from contam.finders.overlap.matcher import Matcher
 from contam.progress import log
@@ -23,6 +22,8 @@ from contam.shipped import shipped
 from contam.text.arrays import Integers
 from contam.text.characters import Characters
 from contam.text.tokens import Tokens, tokenise
+
+_ANNOTATED = 18  # the information that tags lend a sentence: enough for five words, unless all are the commonest
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +119,7 @@ class TaggedMatcher(Matcher):
         item_lists = [one.items for one in benchmarks]
         super().__init__([*item_lists, extra_items] if extra_items else item_lists)
         self._extra_benchmark = len(benchmarks)
-        self._word_matcher = Matcher(spelt_out, given=ENOUGH // 2)
+        self._word_matcher = Matcher(spelt_out, given=_ANNOTATED)
         self._golds: dict[tuple[int, int], Gold] = {}
 
         self._tag_sets = {number: _sought(benchmarks[number]) for number in self._tagged}

@@ -17,6 +17,7 @@ from contam.finders.alignment.seeds import Anchored, Sought
 from contam.finders.alignment.templates import Wording, compare
 from contam.finders.answers.choices import without_labels
 from contam.finders.overlap.clues import Role, input_clue, other_clues, passage_of
+from contam.finders.overlap.vocabulary import FRAME_WORDS
 from contam.text.arrays import Flags, Integers
 from contam.text.tokens import WORD, tokenise
 
@@ -57,8 +58,9 @@ class Patterns:
         self.totals = sums(self.weights, self.bounds)
         self.is_common = wording.is_common
         # What each token says in general text; among the items too; and of its own item alone.
-        self.general = information(general)
-        self.local = information(local)
+        is_frame = self._frames()
+        self.general = np.where(is_frame, np.uint8(1), information(general))
+        self.local = np.where(is_frame, np.uint8(1), information(local))
         self.unique = self.local * (wording.is_unique & (self.weights > 0))
         self.has_plenty = sums(self.unique, self.bounds) >= PLENTY
         self.alike, is_sought = self._grouped()
@@ -123,6 +125,19 @@ class Patterns:
             if not is_optional.all():
                 weights[self.range(pattern)][is_optional] = 0
         return weights
+
+    def _frames(self) -> Flags:
+        """Mark the words that only frame a question, in the items that have choices or a passage."""
+        is_quiz = np.array([bool(item.choices) for item in self.items], np.bool_)
+        is_quiz[[item for items in self.passages for item in items]] = True
+        if not is_quiz.any():
+            return np.zeros(len(self.tokens.hashes), np.bool_)
+        in_quiz = np.zeros(len(self.bounds) - 1, np.bool_)
+        in_quiz[: len(self.clues)] = is_quiz[[clue.item for clue in self.clues]]
+        frames = np.sort(tokenise(*pack([FRAME_WORDS])).hashes)
+        nearest = frames.take(frames.searchsorted(self.tokens.hashes), mode="clip")
+        is_frame: Flags = (nearest == self.tokens.hashes) & np.repeat(in_quiz, np.diff(self.bounds))
+        return is_frame
 
     def _compared(self, general: Small, wanted: Small) -> tuple[Small, Wording]:
         """Compare the inputs with each other, and the other texts with each other, since they repeat the inputs."""

@@ -93,7 +93,7 @@ class Reading:
 
     def _judged(self, one: Alignment, target: Target, rivals: Rivals) -> Copy | None:
         fit = target.fit(one.runs, self.page)
-        if not is_hopeless(target, fit):
+        if not is_hopeless(target, fit, one.runs, self.page):
             region = Region(
                 self.page, one.first, target.end_of_question(one.runs), self._next_item(one, target.clue.item)
             )

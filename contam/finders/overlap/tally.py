@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from contam.finders.alignment.grams import sums
 from contam.finders.overlap.matcher import Matcher
 from contam.finders.overlap.too_short import too_short
 from contam.verdicts import VERDICTS, Verdict
@@ -58,7 +59,9 @@ class Tally:
         union, sought = self._coverage.copy(), patterns.with_context
         for item, share in self._unions():
             union[item] = max(union[item], share)
-        templates = [patterns.template_spans(item) for item in numbers]
+        templates: list[list[int]] = [[]] * len(numbers)
+        for item in np.flatnonzero(sums(patterns.is_template.view(np.uint8), patterns.bounds)).tolist():
+            templates[item] = patterns.template_spans(item)
         is_too_short = too_short(self._matcher, self._benchmark, found=self._documents > 0)
         ranks = np.where(is_too_short, _RANKS[Verdict.TOO_SHORT], self._ranks)
         return {

@@ -12,14 +12,14 @@ from contam.finders.answers import symbols
 from contam.finders.answers.page import HitPage
 from contam.finders.overlap.clues import BLANK, Role
 from contam.finders.overlap.patterns import PLENTY, Patterns
-from contam.finders.overlap.vocabulary import FRAME_WORDS, PORT_WORDS
+from contam.finders.overlap.vocabulary import PORT_WORDS
 
 Runs = Sequence[list[int]]  # as in an `Alignment`
 
 _LEAST_EDIT = 4  # what a changed word costs, however common it is
 _OPENING = 4  # tokens
 _WRAPPING = re.compile(r'[\n\t<\[({\\|"]')
-_SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|^,$|'[,\]}]|[,\[] ?'""")
+_SETS_APART = re.compile(r"""[.?!:;。？！：؟"“”\n\t|<>\]#*=]|,$|'[,\]}]|[,\[] ?'""")
 _SENTENCE_BREAK = re.compile(r"[.?!:。？！：\n]")
 _SYMBOL_INFORMATION = 3
 _LONG_ENDING = 5  # symbols after the last token, which no formula ends in
@@ -59,19 +59,11 @@ class Target:
         self._general: list[int] = patterns.general[tokens].tolist()
         self._local: list[int] = (patterns.local[tokens] * self.own).tolist()
         self._unique: list[int] = patterns.unique[tokens].tolist()
-        if self.item.choices or self.has_passage:
-            self._discount_frames()
         self.information = sum(self._general)
         self._template_tokens = sum(self._is_template)
         # Made from a template, and told from its siblings by a word here and there.
         is_mostly_shared = 2 * self._template_tokens > len(self.own) or patterns.is_common.item(pattern)
         self.is_generated = is_mostly_shared and not self.anatomy.is_code
-
-    def _discount_frames(self) -> None:
-        for at, word in enumerate(self._patterns.words(self._pattern)):
-            if word in FRAME_WORDS:
-                for values in self._general, self._local, self._unique:
-                    values[at] = min(values[at], 1)
 
     @cached_property
     def spans(self) -> list[list[int]]:
@@ -165,7 +157,8 @@ class Target:
         """Return the parts of which a copy holds half or more."""
         if self.clue.offset != 0 or not self.anatomy.stretches:
             return [self.clue.part]
-        found = [part for part, start, end in self.anatomy.stretches if 2 * self._share(runs, start, end) >= 1]
+        stretches = [stretch for stretch in self.anatomy.stretches if self._tokens(stretch.start, stretch.end)]
+        found = [part for part, start, end in stretches if 2 * self._share(runs, start, end) >= 1]
         return found or [self.clue.part]
 
     def has_its_question(self, runs: Runs) -> bool:
@@ -185,7 +178,7 @@ class Target:
         """Return how much of the information in some characters of the clue a copy holds."""
         tokens = self._tokens(start, end)
         held = sum(sum(self._general[max(i, tokens.start) : min(i + n, tokens.stop)]) for i, _, n in runs)
-        return held / sum(self._general[tokens.start : tokens.stop]) if tokens else 0
+        return held / sum(self._general[tokens.start : tokens.stop]) if tokens else 1
 
     def stands_apart(self, runs: Runs, page: HitPage) -> tuple[bool, bool]:
         """Say whether a copy starts a sentence, line or field, and whether it ends one."""

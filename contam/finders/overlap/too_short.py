@@ -6,22 +6,28 @@ from contam.benchmarks.item import Item
 from contam.corpus.batch import Batch
 from contam.finders.alignment.grams import sums
 from contam.finders.answers.choices import without_labels
+from contam.finders.overlap.alike import STOCK_FROM
+from contam.finders.overlap.evidence import DISTINCTIVE
 from contam.finders.overlap.matcher import Matcher
-from contam.finders.overlap.patterns import PLENTY
+from contam.finders.overlap.patterns import Patterns
 from contam.text.arrays import Flags
 
 _AT_ONCE = 1000
-_LONG_CHOICES = 60  # characters: with so much beside it, any question is found
+_SURE = 36  # the information that a faithful copy needs at most, if it is a sentence of its own
+_LONG_CHOICES = 30  # letters
 
 
 def too_short(matcher: Matcher, benchmark: int, found: Flags | None = None) -> Flags:
     """Mark the items of one benchmark that a faithful copy would not flag. Those that were `found` are not tried."""
     patterns = matcher.patterns[benchmark]
     count = len(patterns.items)
-    is_doubtful = ~patterns.is_seeded[:count] | (sums(patterns.unique, patterns.bounds)[:count] < 2 * PLENTY)
-    if found is not None:
-        is_doubtful &= ~found
-    doubtful = [number for number in np.flatnonzero(is_doubtful).tolist() if not _is_sure(matcher, benchmark, number)]
+    said = sums(patterns.general, patterns.bounds)[:count]
+    says_enough = patterns.is_seeded[:count] & (said >= _SURE)
+    for members in patterns.alike.values():
+        if members[0] < count and _may_be_stock(patterns, members):
+            says_enough[members] &= said[members] >= DISTINCTIVE
+    is_doubtful = ~says_enough if found is None else ~says_enough & ~found
+    doubtful = [number for number in np.flatnonzero(is_doubtful).tolist() if not _has_long_choices(patterns, number)]
     marked = np.zeros(count, np.bool_)
     marked[doubtful] = True
     for start in range(0, len(doubtful), _AT_ONCE):
@@ -34,14 +40,18 @@ def too_short(matcher: Matcher, benchmark: int, found: Flags | None = None) -> F
     return marked
 
 
-def _is_sure(matcher: Matcher, benchmark: int, number: int) -> bool:
-    """Spare the trial of an item that has tokens to be found by, and long choices."""
-    patterns = matcher.patterns[benchmark]
-    item = patterns.items[number]
-    first = patterns.first_alike(number)
-    if first in patterns.alike or not patterns.is_seeded[number]:
+def _may_be_stock(patterns: Patterns, alike: list[int]) -> bool:
+    """Say whether items with the same tokens may need their choices or passages to be told apart."""
+    items = [patterns.items[number] for number in alike]
+    return len({item.choices for item in items}) >= STOCK_FROM or len({item.context for item in items}) > 1
+
+
+def _has_long_choices(patterns: Patterns, number: int) -> bool:
+    """Say whether an item has tokens to be found by, and choices that say enough whatever the question is."""
+    choices = patterns.items[number].choices
+    if not patterns.totals[number] or patterns.first_alike(number) in patterns.alike:
         return False
-    return sum(len(choice) for choice in item.choices if " " in choice) >= _LONG_CHOICES
+    return sum(map(str.isalpha, "".join(choices))) >= _LONG_CHOICES
 
 
 def _copy_of(item: Item) -> str:

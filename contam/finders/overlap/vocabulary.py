@@ -1,8 +1,7 @@
 """Words that mean less in a benchmark than their rarity suggests."""
 
 # Quizzes frame their questions in these. They say nothing of which quiz it is.
-FRAME_WORDS = frozenset(
-    b"""
+FRAME_WORDS = """
     above according accurate accurately answer apply argument assumption author below best choice choose closest
     conclusion correct correctly criticism define defined describe describes description example except explain
     explains explanation expresses false flaw flawed following follows given grounds happen happened happens idea
@@ -10,8 +9,7 @@ FRAME_WORDS = frozenset(
     primary principle probably problem purpose question reason reasoning result right select sentence seriously shown
     statement statements story strengthens strongly summary support supported supports text think title topic true
     value vulnerable way weaken weakens word words wrong
-    """.split()
-)
+"""
 
 # These name the same things in different programming languages.
 PORT_WORDS = frozenset(
