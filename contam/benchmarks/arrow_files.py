@@ -2,7 +2,8 @@
 
 import io
 import json
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,22 +11,25 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from contam.benchmarks.table import RecordTable
+from contam.corpus.arrow_ipc import FILE_MAGIC, arrow_writer, open_arrow
 from contam.errors import ContamError
 
 
 def read_arrow(path: Path, data: bytes) -> RecordTable:
-    parquet = data.startswith(b"PAR1")
+    has_footer = data.startswith(FILE_MAGIC)
     try:
-        rows = pq.ParquetFile(pa.BufferReader(data)).read() if parquet else pa.ipc.open_stream(data).read_all()
+        if data.startswith(b"PAR1"):
+            return arrow_table(path, pq.ParquetFile(pa.BufferReader(data)).read())
+        schema, batches = open_arrow(data, has_footer)
+        rows = pa.Table.from_batches(batches, schema)
     except (pa.ArrowException, OSError) as error:
         raise ContamError(f"{path}: the file is damaged or cut short ({error}). Fetch it again.") from error
-    return arrow_table(path, rows, parquet)
+    return arrow_table(path, rows, partial(arrow_writer, has_footer=has_footer))
 
 
-def arrow_table(path: Path, rows: pa.Table, parquet: bool = True) -> RecordTable:
+def arrow_table(path: Path, rows: pa.Table, open_writer: Callable[..., Any] = pq.ParquetWriter) -> RecordTable:
     def without(positions: Container[int]) -> bytes:
         kept = pa.array([position not in positions for position in range(len(rows))], pa.bool_())
-        open_writer = pq.ParquetWriter if parquet else pa.ipc.new_stream
         file = io.BytesIO()
         with open_writer(file, rows.schema) as writer:
             writer.write_table(rows.filter(kept))

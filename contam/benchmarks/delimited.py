@@ -1,34 +1,21 @@
 """Read CSV and TSV as people save them: any usual separator, a title on top, with a header or without."""
 
+import csv
 import re
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase
-from typing import NamedTuple
 
-from contam.benchmarks.delimited_rows import DelimitedRow, all_rows, allowing_cells_of, quoted_rows
 from contam.benchmarks.spec import Spec
 from contam.benchmarks.table import RecordTable, line_cutter
 from contam.benchmarks.usual import header_names, plain
+from contam.corpus.delimited_layout import EXCEL_HINT, SAMPLE, TITLE_ROWS, best_separator, find_header, usual_width
+from contam.corpus.delimited_rows import DelimitedRow, all_rows, allowing_cells_of
 from contam.errors import ContamError
 from contam.progress import log
 from contam.user_files import decode, split_lines
 
-_SAMPLE = 200  # rows that decide the separator and the layout
-_TITLE_ROWS = 12
-_SEPARATORS = "\t,;|"
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?')
-_COLUMN_NAME = re.compile(r"(?![\d\W]*$)[^?!。？！，=]{0,39}[^.?!。？！，=]")
 _ANSWER_KEY = re.compile(r"\s*(\(?[A-Ja-j][.)]?|-?\d(\.0+)?|)\s*")
-
-
-class _SeparatorFit(NamedTuple):
-    """How well a separator suits a file. An earlier field outweighs a later one."""
-
-    header_width: int
-    regular_share: float
-    is_usual: bool
 
 
 def read_delimited(path: Path, data: bytes, spec: Spec, usual: str) -> RecordTable:
@@ -37,14 +24,17 @@ def read_delimited(path: Path, data: bytes, spec: Spec, usual: str) -> RecordTab
     _blank_markdown_fence(lines)
     known = header_names(spec)
     with allowing_cells_of(len(data)):
-        if hint := _EXCEL_HINT.fullmatch(lines[0]):
+        if hint := EXCEL_HINT.fullmatch(lines[0]):
             lines[0] = ""
             separator = hint[1]
         else:
-            separator = _best_separator(lines, known, usual)
-        rows = all_rows(path, lines, separator)
+            separator = best_separator(lines, known, usual)
+        try:
+            rows = all_rows(lines, separator).rows
+        except csv.Error as error:
+            raise ContamError(f'{path}:{error}. Close it, and double any " inside it.') from error
 
-    header_at = _find_header(rows, known, guess=not spec.columns)
+    header_at = find_header(rows, known, guess=not spec.columns)
     if header_at is None:
         rows = _below_title(path, rows)
         names = spec.columns or _names_without_header(rows, spec)
@@ -82,67 +72,6 @@ def _check_widths(path: Path, rows: list[DelimitedRow], width: int, separator: s
             )
 
 
-def _usual_width(rows: list[DelimitedRow]) -> int:
-    counts = Counter(len(row.cells) for row in rows[:_SAMPLE])
-    return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
-def _best_separator(lines: list[str], known: set[str], usual: str) -> str:
-    def fit(separator: str) -> _SeparatorFit:
-        rows = list(islice(quoted_rows(lines, separator), _SAMPLE))
-        header_at = _find_header(rows, known, guess=False)
-        header_width = 0 if header_at is None else len(rows[header_at].cells)
-        width = _usual_width(rows)
-        if header_width == 1:  # A file of one column is best left uncut.
-            regular_share = 1.0 if width == 1 else 0.0
-        elif width > 1:
-            regular_share = sum(len(row.cells) == width for row in rows) / len(rows)
-        else:
-            regular_share = 0.0
-        return _SeparatorFit(header_width, regular_share, is_usual=separator == usual)
-
-    return max(dict.fromkeys(usual + _SEPARATORS), key=fit)
-
-
-def _find_header(rows: list[DelimitedRow], known: set[str], guess: bool) -> int | None:
-    """Find the header: a row of names, below nothing but titles. With `guess`, none of them need be known."""
-    width = _usual_width(rows)
-    first_full = None
-    for position, row in enumerate(rows[:_TITLE_ROWS]):
-        is_narrow = width > 1 and len(row.filled) <= width // 2
-        is_title = is_narrow and _header_follows(rows, position)
-        if not is_title and _is_known_header(row, known, below_full_row=first_full is not None):
-            return position
-        is_full = width > 1 and len(row.cells) == width and not is_narrow
-        if is_full and first_full is None:
-            first_full = position
-    if guess and first_full is not None and _holds_only_names(rows[first_full]):
-        return first_full
-    return None
-
-
-def _is_known_header(row: DelimitedRow, known: set[str], below_full_row: bool) -> bool:
-    cells = row.filled
-    recognised = sum(plain(cell) in known for cell in cells)
-    if below_full_row:
-        return recognised > 1 and _holds_only_names(row)
-    # A row of data may hold a word such as "text" too, but it opens with a question.
-    return recognised > 0 and (cells[0] == "#" or _COLUMN_NAME.fullmatch(cells[0]) is not None)
-
-
-def _holds_only_names(row: DelimitedRow) -> bool:
-    return all(_COLUMN_NAME.fullmatch(cell) and len(cell.split()) <= 3 for cell in row.filled)
-
-
-def _header_follows(rows: list[DelimitedRow], position: int) -> bool:
-    """Tell a title such as "Problem" from a header of one column."""
-    title = rows[position]
-    if len(title.cells) == 1:
-        return True
-    following = rows[position + 1 : position + 5]
-    return any(len(row.filled) > len(title.filled) and _holds_only_names(row) for row in following)
-
-
 def _names_in_header(path: Path, header: DelimitedRow) -> list[str]:
     names = [cell.strip() or str(column) for column, cell in enumerate(header.cells, 1)]
     for name, count in Counter(map(plain, names)).items():
@@ -152,8 +81,8 @@ def _names_in_header(path: Path, header: DelimitedRow) -> list[str]:
 
 
 def _below_title(path: Path, rows: list[DelimitedRow]) -> list[DelimitedRow]:
-    width = _usual_width(rows)
-    for position, row in enumerate(rows[:_TITLE_ROWS]):
+    width = usual_width(rows)
+    for position, row in enumerate(rows[:TITLE_ROWS]):
         stands_apart = position + 1 < len(rows) and rows[position + 1].first_line > row.last_line + 1
         is_unanswered_question = width == 2 and len(row.cells) == 2 and not stands_apart
         if width == 1 or len(row.filled) > 1 or is_unanswered_question:
@@ -165,9 +94,9 @@ def _below_title(path: Path, rows: list[DelimitedRow]) -> list[DelimitedRow]:
 
 def _names_without_header(rows: list[DelimitedRow], spec: Spec) -> list[str]:
     """Name the columns of the two layouts that need no header. Any others are known by their numbers."""
-    filled_columns = [column for row in rows[:_SAMPLE] for column, cell in enumerate(row.cells, 1) if cell.strip()]
-    width = min(max(filled_columns, default=0), _usual_width(rows))
-    sample = [row.cells for row in rows[:_SAMPLE] if len(row.cells) >= width]
+    filled_columns = [column for row in rows[:SAMPLE] for column, cell in enumerate(row.cells, 1) if cell.strip()]
+    width = min(max(filled_columns, default=0), usual_width(rows))
+    sample = [row.cells for row in rows[:SAMPLE] if len(row.cells) >= width]
     if not _names_columns_by_number(spec) and _opens_with_questions(sample):
         if width <= 2:
             return ["question", "answer"][:width]

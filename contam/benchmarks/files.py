@@ -10,7 +10,9 @@ from contam.benchmarks.delimited import read_delimited
 from contam.benchmarks.json_files import read_json
 from contam.benchmarks.spec import Spec
 from contam.benchmarks.table import RecordTable, line_cutter
+from contam.corpus.arrow_ipc import FILE_MAGIC, STREAM_MAGIC
 from contam.corpus.compression import DAMAGE, compression_of
+from contam.corpus.delimited_layout import SEPARATOR_BY_SUFFIX
 from contam.errors import ContamError
 from contam.progress import log
 from contam.user_files import decode, split_lines
@@ -20,9 +22,8 @@ LARGEST = 512 << 20
 _PACKED = re.compile(r"\.(gz|zst|zstd|bz2|xz)$", re.IGNORECASE)
 _JSON_LINES = (".jsonl", ".ndjson")
 _CONLL = (".conllu", ".conll", ".iob", ".iob2", ".bio", ".annotated")
-_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
-_SUFFIXES = (*_JSON_LINES, *_CONLL, *_SEPARATORS, ".json", ".parquet", ".arrow")
-_ARROW_MAGIC = (b"PAR1", b"\xff\xff\xff\xff")  # Parquet, and an Arrow stream
+_SUFFIXES = (*_JSON_LINES, *_CONLL, *SEPARATOR_BY_SUFFIX, ".json", ".parquet", ".arrow", ".feather")
+_ARROW_MAGIC = (b"PAR1", STREAM_MAGIC, FILE_MAGIC)  # the first is Parquet's
 _ARCHIVE_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and old Excel
 _OPENS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _NO_DATA = re.compile(r"readme.*|licen[cs]e.*|dataset_(infos?|dict)\.json|state\.json|.*\.(md|py|toml|lst|log|ya?ml)")
@@ -143,8 +144,8 @@ def _parse(path: Path, data: bytes, spec: Spec) -> RecordTable:
         return read_json(path, data, spec, lines_expected=suffix in _JSON_LINES)
     if suffix in _CONLL or (suffix != ".csv" and looks_like_conll(data)):
         return read_conll(path, data, spec)
-    if suffix in _SEPARATORS or spec.columns or _is_mostly_tabbed(data):
-        return read_delimited(path, data, spec, _SEPARATORS.get(suffix, "\t"))
+    if suffix in SEPARATOR_BY_SUFFIX or spec.columns or _is_mostly_tabbed(data):
+        return read_delimited(path, data, spec, SEPARATOR_BY_SUFFIX.get(suffix, "\t"))
     if suffix in (".txt", ".lst", ""):
         return _read_lines(path, data)
     raise ContamError(f"{path}: an unknown format. Give JSON Lines, JSON, CSV, TSV, Parquet, CoNLL or a .txt file.")
@@ -155,7 +156,7 @@ def _refuse_unless_text(path: Path, data: bytes, suffix: str) -> None:
         raise ContamError(f"{path}: a Git LFS pointer, not the data. Run git lfs pull.")
     if data.startswith(_ARCHIVE_MAGIC):
         raise ContamError(f"{path}: a spreadsheet or a zip archive. Save it as CSV in UTF-8, or unpack it.")
-    if suffix in (".parquet", ".arrow"):
+    if suffix in (".parquet", ".arrow", ".feather"):
         raise ContamError(f"{path}: not a {suffix[1:]} file, going by its first bytes. Fetch it again, or rename it.")
 
 

@@ -1,9 +1,9 @@
 """The field names that benchmarks usually have, in the form that `plain` gives."""
 
 import re
-from functools import lru_cache
 
 from contam.benchmarks.spec import Fields, Spec
+from contam.corpus.field_names import plain as plain
 
 INPUTS = (
     "question",
@@ -78,12 +78,6 @@ IDS = ("id", "task_id", "question_id", "qid", "query_id", "unique_id", "uid", "s
 SUBSETS = ("subset", "subject", "category")
 WORDS = ("tokens", "words")
 TAGS = ("tags", "ner_tags", "upos", "labels", "ner", "chunk_tags", "pos_tags", "pos", "xpos")
-
-
-@lru_cache(4096)
-def plain(name: str) -> str:
-    """Drop what people vary in a name: letter case, and spaces or hyphens for underscores."""
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
 
 
 def input_names(spec: Spec) -> set[str]:

@@ -13,7 +13,7 @@ from contam.clean.removals import Action, LogEntry
 from contam.corpus.archives.archive import Archive, Member
 from contam.corpus.archives.unpacking import Unpacking, archive_of
 from contam.corpus.blocks import Block, file_blocks
-from contam.corpus.compression import lacks_checksum
+from contam.corpus.compression import UNCOMPRESSED, lacks_checksum
 from contam.corpus.file_kinds import Reason, reason_by_content
 from contam.corpus.formats.format import Request
 from contam.corpus.formats.known import format_of
@@ -28,10 +28,11 @@ _SPOOL_BYTES = 16 << 20  # a larger member of an archive waits on disk
 
 
 def rewrite_records(original: OpenFile, blocks: Iterable[Block], cleaner: RecordCleaner, target: BinaryIO) -> None:
-    rewrite = format_of(original).rewrite
-    assert rewrite, "such a file is refused before anything is written"
-    with original.compression.pack(target) as packed:
-        rewrite(original, cleaner.kept(blocks), packed)
+    format = format_of(original)
+    assert format.rewrite, "such a file is refused before anything is written"
+    compression = UNCOMPRESSED if format.compresses_itself else original.compression
+    with compression.pack(target) as packed:
+        format.rewrite(original, cleaner.kept(blocks), packed)
 
 
 class FileCleaner:

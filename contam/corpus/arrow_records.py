@@ -31,7 +31,7 @@ class ArrowRecords:
         """A column of strings with no gaps is already laid out as a batch is."""
         names, named = self.rows.schema.names, options.layout.text_field
         field = named or next((name for name in field_names.TEXT if name in names), None)
-        if field is None or names.count(field) != 1:
+        if field is None or field not in names or len(set(names)) < len(names):
             return None
         column = self.rows[field]
         if column.null_count or column.type not in _PLAIN_STRINGS:
@@ -48,7 +48,9 @@ class ArrowRecords:
         return PlainTexts(field, data, offsets, records) if np.diff(offsets).max() <= options.record_bytes else None
 
     def parsed(self, options: ReadOptions | None = None) -> Sequence[Parsed]:
-        rows = self.rows.select(needed_columns(self.rows.schema, options)) if options else self.rows
+        rows = _with_distinct_names(self.rows)
+        if options:
+            rows = rows.select(needed_columns(rows.schema, options))
         with suppress(ValueError):  # then each row is tried, to find the bad one
             return _python_rows(rows) or [{}] * len(self)
         return [_parse_row(rows.slice(row, 1)) for row in range(len(rows))]
@@ -57,7 +59,7 @@ class ArrowRecords:
         """Only columns of strings are changed, and nothing that is nested."""
         rows = self.rows
         for number, field in enumerate(rows.schema):
-            if not _holds_strings(field.type):
+            if not holds_strings(field.type):
                 continue
             column = rows.column(number)
             changes = {row: one.new for row, one in replacements.items() if column[row].as_py() == one.old}
@@ -78,6 +80,13 @@ def needed_columns(schema: pa.Schema, options: ReadOptions) -> list[str]:
     return [field.name for field in schema if field.name in wanted or _may_hold_text(field.type)]
 
 
+def check_columns(rows: pa.RecordBatch, options: ReadOptions) -> None:
+    """Arrow trusts the offsets in a file of its own, so a damaged one could crash the process."""
+    needed = needed_columns(rows.schema, options)
+    for name, column in zip(rows.schema.names, rows.columns, strict=True):
+        column.validate(full=name in needed)
+
+
 def kept_rows(rows: pa.RecordBatch, keep: NDArray[np.bool_]) -> pa.RecordBatch:
     """Filter by slices, since Arrow's own filter lacks some types of column."""
     runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -91,6 +100,11 @@ def string_buffers(column: pa.Array) -> tuple[bytes, NDArray[np.int64]]:
     offsets = np.frombuffer(starts, width)[column.offset :][: len(column) + 1].astype(np.int64)
     texts = data[offsets[0] : offsets[-1]].to_pybytes() if data else b""
     return texts, offsets - offsets[0]
+
+
+def _with_distinct_names(rows: pa.RecordBatch) -> pa.RecordBatch:
+    names = field_names.distinct(rows.schema.names)
+    return rows if names == rows.schema.names else rows.rename_columns(names)
 
 
 def _may_hold_text(kind: pa.DataType, in_list: bool = False) -> bool:
@@ -117,9 +131,9 @@ def _without_idle_columns(rows: pa.RecordBatch, options: ReadOptions) -> pa.Reco
     )
 
 
-def _holds_strings(kind: pa.DataType) -> bool:
+def holds_strings(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
-        return _holds_strings(kind.value_type)
+        return holds_strings(kind.value_type)
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 

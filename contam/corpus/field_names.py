@@ -1,5 +1,8 @@
 """What the usual names of a record's fields say about them."""
 
+import re
+from functools import lru_cache
+
 TEXT = ("text", "raw_content")  # a document's own text, which comes first
 
 # Chat and instruction sets. Their fields are read in this order, whatever a record's own.
@@ -27,3 +30,19 @@ DESCRIPTIVE = frozenset(
 )
 # Under these, a list of whole numbers is token ids.
 TOKEN_IDS = frozenset((*TEXT, "input_ids", "token_ids", "tokens", "ids", "input_tokens", "content"))
+
+
+@lru_cache(4096)
+def plain(name: str) -> str:
+    """Drop what people vary in a name: letter case, and spaces or hyphens for underscores."""
+    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+
+
+def distinct(columns: list[str]) -> list[str]:
+    """Give a name that comes again the number of its column, so that a record keeps every cell."""
+    names: dict[str, None] = {}
+    for number, name in enumerate(columns, 1):
+        while name in names:
+            name = f"{name}_{number}"
+        names[name] = None
+    return list(names)

@@ -16,6 +16,9 @@ _LONGEST_DIGEST = 64  # bytes; shorter binary values are hashes and ids
 _MOST_COMPARED = 1 << 28  # characters of one record that are searched for strings which its text already holds
 
 _BINARY_FIELD = "binary data that is not UTF-8 text"
+# With these, sound records would be lost if the unread one were dropped.
+RUN_TOGETHER = "not JSON, so the array may hold more records here than one"
+OTHER_ENCODING = "a row in another encoding. Save the file as UTF-8"
 
 
 class Segment(NamedTuple):
@@ -75,7 +78,7 @@ def strings_in(value: Any) -> Iterator[str]:
 
 def is_broken(cause: str) -> bool:
     """Tell a record that nobody could read from a sound one that needs another option."""
-    return not cause.startswith((NEEDS_TOKENIZER, _BINARY_FIELD))
+    return not cause.startswith((NEEDS_TOKENIZER, _BINARY_FIELD, RUN_TOGETHER, OTHER_ENCODING))
 
 
 def broken(cause: str) -> str:

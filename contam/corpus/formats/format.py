@@ -90,6 +90,7 @@ class Format(Generic[R]):
     rewrite: Callable[[OpenFile, Iterable[R], BinaryIO], None] | None  # None if it cannot be written
     joinable: bool = False  # files can be joined end to end, so a large one is rewritten in parallel pieces
     is_one_document: bool = False  # so a file whose document is dropped is left out
+    compresses_itself: bool = False  # then `rewrite` gets the bare file, and packs as the original is packed
 
 
 def too_long(record_mb: float) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from contam.corpus.compression import DAMAGE
 from contam.corpus.file_kinds import OR_EXCLUDE, why_unopenable
-from contam.corpus.formats import json_lines, parquet, plain_text
+from contam.corpus.formats import arrow, delimited, json_array, json_lines, parquet, plain_text, warc
 from contam.corpus.formats.format import Format
 from contam.corpus.opened import OpenFile, UnreadableError, open_shard
 from contam.corpus.shard import Shard
@@ -14,7 +14,11 @@ from contam.corpus.shard import Shard
 # The first that recognises a file reads it.
 FORMATS: tuple[Format[Any], ...] = (
     parquet.FORMAT,
+    arrow.FORMAT,
+    warc.FORMAT,
+    json_array.FORMAT,
     json_lines.FORMAT,
+    delimited.FORMAT,
     plain_text.FORMAT,
 )
 

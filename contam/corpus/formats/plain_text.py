@@ -60,6 +60,10 @@ class TextFile:
         return TextFile(self.name, content, content)
 
 
+def tolerated_strays(size: int) -> int:
+    return _STRAY_BYTES + size // 100
+
+
 def _recognises(file: OpenFile) -> bool:
     if file.suffix in _BYTECODE_SUFFIXES:
         return True
@@ -76,7 +80,7 @@ def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
     content = b"".join(pieces)
     text = content if content.isascii() else content.decode(errors="replace").encode()
     stray = text.count(_REPLACEMENT) - content.count(_REPLACEMENT) if text != content else 0
-    if stray > _STRAY_BYTES + size // 100 and file.suffix not in _BYTECODE_SUFFIXES:
+    if stray > tolerated_strays(size) and file.suffix not in _BYTECODE_SUFFIXES:
         raise UnreadableError(f"not UTF-8 text. Save it as UTF-8{OR_EXCLUDE}")
     yield Stretch(0, 1, 0, TextFile(file.name, content, text))
 

@@ -3,10 +3,7 @@
 import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
-
-from contam.errors import ContamError
 
 
 class DelimitedRow(NamedTuple):
@@ -18,6 +15,11 @@ class DelimitedRow(NamedTuple):
     def filled(self) -> list[str]:
         """The cells that hold anything, stripped."""
         return [cell.strip() for cell in self.cells if cell.strip()]
+
+
+class SplitRows(NamedTuple):
+    rows: list[DelimitedRow]
+    has_quoting: bool
 
 
 @contextmanager
@@ -44,18 +46,19 @@ def quoted_rows(lines: list[str], separator: str, strict: bool = False) -> Itera
         raise csv.Error(f"{first_line}: a quoted cell is not closed properly ({error})") from error
 
 
-def all_rows(path: Path, lines: list[str], separator: str) -> list[DelimitedRow]:
+def all_rows(lines: list[str], separator: str) -> SplitRows:
+    """Raise `csv.Error`, which names the line, if a quoted cell is not closed."""
     # Many TSV files know no quoting, and there a sentence that opens with a quote would swallow the next rows.
     unquoted = _regular_tabbed_rows(lines) if separator == "\t" else []
     try:
         rows = list(quoted_rows(lines, separator, strict=True))
-    except csv.Error as error:
+    except csv.Error:
         if unquoted:
-            return unquoted
-        raise ContamError(f'{path}:{error}. Close it, and double any " inside it.') from error
+            return SplitRows(unquoted, has_quoting=False)
+        raise
     if unquoted and any(map(_swallows_rows, rows)):
-        return unquoted
-    return rows
+        return SplitRows(unquoted, has_quoting=False)
+    return SplitRows(rows, has_quoting=True)
 
 
 def _regular_tabbed_rows(lines: list[str]) -> list[DelimitedRow]:

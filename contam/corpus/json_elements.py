@@ -1,0 +1,124 @@
+"""Cut a JSON array into its elements without parsing them, in bounded memory.
+
+Streaming parsers do not say where an element lies, and stop at a NaN. So the commas are found here, and msgspec parses.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contam.corpus.opened import UnreadableError
+
+OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[")
+_STEP_BYTES = 1 << 19
+_BRACE_BIT = 0x20  # all that tells { from [, and } from ]
+
+
+class ElementRun(NamedTuple):
+    starts: list[int]
+    texts: list[bytes]  # each with the white space around it; none for one element that is over the limit
+
+
+class UnclosedArrayError(EOFError):
+    pass
+
+
+def element_runs(pieces: Iterable[bytes], limit: int) -> Iterator[ElementRun]:
+    """Yield the elements of an array whose opening bracket is in the first piece. Damage is raised after them."""
+    cutter = _ElementCutter(limit)
+    step = min(limit, _STEP_BYTES)  # so that no element over the limit fits inside one step
+    for number, piece in enumerate(pieces):
+        if number == 0 and (opening := OPENING.match(piece)):
+            cutter.skip(opening.end())
+            piece = piece[opening.end() :]
+        for at in range(0, len(piece), step):
+            yield from cutter.add(piece[at : at + step])
+    if not cutter.is_closed:
+        raise UnclosedArrayError("the JSON array is not closed")
+
+
+class _ElementCutter:
+    def __init__(self, limit: int) -> None:
+        self.is_closed = False
+        self._limit = limit
+        self._separators = _Separators()
+        self._open: list[bytes] = []  # the pieces of the element that has not ended
+        self._open_start = 0
+        self._offset = 0
+
+    def skip(self, size: int) -> None:
+        self._offset = self._open_start = size
+
+    def add(self, piece: bytes) -> Iterator[ElementRun]:
+        ends, closes = ([], False) if self.is_closed else self._separators.find(piece)
+        if ends:
+            yield from self._ended(piece, ends)
+        rest = piece[ends[-1] + 1 :] if ends else piece
+        self._offset += len(piece)
+        self.is_closed = self.is_closed or closes
+        if self.is_closed and rest.strip():
+            raise UnreadableError("more text after the end of the JSON array. Give each array a file of its own")
+        if self.is_closed or self._offset - self._open_start > self._limit:
+            self._open = []
+        else:
+            self._open.append(rest)
+
+    def _ended(self, piece: bytes, ends: list[int]) -> Iterator[ElementRun]:
+        starts = [self._offset + end + 1 for end in ends]
+        texts = [piece[start + 1 : end] for start, end in pairwise(ends)]
+        if self._offset + ends[0] - self._open_start > self._limit:
+            yield ElementRun([self._open_start], [])
+            if texts:
+                yield ElementRun(starts[:-1], texts)
+        else:
+            first = b"".join([*self._open, piece[: ends[0]]])
+            yield ElementRun([self._open_start, *starts[:-1]], [first, *texts])
+        self._open = []
+        self._open_start = starts[-1]
+
+
+class _Separators:
+    """Finds the array's own commas and its closing bracket, in one piece after another."""
+
+    def __init__(self) -> None:
+        self._depth = 1
+        self._in_string = False
+        self._is_escaped = False  # the first byte of the next piece
+
+    def find(self, piece: bytes) -> tuple[list[int], bool]:
+        """Return where elements end, and whether the array ends with the last of them."""
+        data = np.frombuffer(piece, np.uint8)
+        quotes = self._quotes(data)
+        folded = data | _BRACE_BIT
+        marks = np.flatnonzero((folded == ord("{")) | (folded == ord("}")) | (data == ord(",")))
+        marks = marks[quotes.searchsorted(marks) % 2 == self._in_string]
+        self._in_string ^= len(quotes) % 2 == 1
+        if not len(marks):
+            return [], False
+        steps = (folded[marks] == ord("{")).astype(np.int64) - (folded[marks] == ord("}"))
+        depths = self._depth + steps.cumsum()
+        self._depth = int(depths[-1])
+        commas = marks[(steps == 0) & (depths == 1)]
+        closings = marks[depths == 0]
+        if not len(closings):
+            return commas.tolist(), False
+        closing = int(closings[0])
+        return [*commas[commas < closing].tolist(), closing], True
+
+    def _quotes(self, data: NDArray[np.uint8]) -> NDArray[np.intp]:
+        """Return the places of the quotes that open and close strings."""
+        backslashes = np.flatnonzero(data == ord("\\"))
+        if self._is_escaped:
+            backslashes = np.concatenate([[-1], backslashes])
+        # In a run of backslashes, every other one escapes the byte after it.
+        opens_run = np.diff(backslashes, prepend=-3) > 1
+        run_starts = np.maximum.accumulate(np.where(opens_run, backslashes, -1))
+        escaped = backslashes[(backslashes - run_starts) % 2 == 0] + 1
+        self._is_escaped = bool(len(escaped) and escaped[-1] == len(data))
+        is_quote = data == ord('"')
+        is_quote[escaped[escaped < len(data)]] = False
+        return np.flatnonzero(is_quote)
