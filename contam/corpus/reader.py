@@ -1,6 +1,8 @@
 """Parse blocks of records into batches of documents, and name what cannot be parsed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +13,10 @@ from contam.corpus.blocks import Block, read_blocks
 from contam.corpus.formats.format import BLOCK_BYTES, Parsed, PlainTexts, Request, WholeText, too_long
 from contam.corpus.layouts import ReadOptions, Record
 from contam.corpus.problem import Problem
-from contam.corpus.provenance import RecordIds, fallback_source, id_of, source_of, storable
+from contam.corpus.provenance import SOURCE_KEYS, RecordIds, fallback_source, id_of, source_of, storable
 from contam.corpus.record_text import UnreadRecordError, adds_nothing, broken, text_of
 from contam.corpus.shard import Shard
+from contam.corpus.uniform_records import FirstFields, RecordSegments, UniformTexts, uniform_texts
 
 _LEAST_ALONE = 32  # records; fewer are gathered with those of other blocks
 _MOST_GATHERED = 1 << 14  # documents, however short they are
@@ -50,13 +53,19 @@ class Parser:
         numbered: Sequence[int] = lines
         if keep is not None:
             records, numbered = records.select(keep), np.array(lines)[keep].tolist()
-        plain = records.plain_texts(self._options) if len(numbered) >= _LEAST_ALONE else None
-        parsed = [] if plain else records.parsed(self._options)
-        if plain := plain or self._plain_texts(parsed):
+        if len(numbered) >= _LEAST_ALONE and (plain := records.plain_texts(self._options)):
             yield from self.flush()
             yield self._plain_batch(block.shard, numbered, plain)
             return
-        yield from self.add_parsed(block.shard, numbered, parsed)
+        parsed = records.parsed(self._options)
+        if None in parsed:  # blank lines, or the further lines of a row
+            numbered = [line for line, record in zip(numbered, parsed, strict=True) if record is not None]
+            parsed = [record for record in parsed if record is not None]
+        if batch := self._whole_batch(block.shard, numbered, parsed):
+            yield from self.flush()
+            yield batch
+        else:
+            yield from self.add_parsed(block.shard, numbered, parsed)
 
     def add_parsed(self, shard: str, lines: Iterable[int], parsed: Iterable[Parsed]) -> Iterator[Batch | Problem]:
         fallback, source_field, in_folder = fallback_source(shard), self._options.layout.source_field, "/" in shard
@@ -85,31 +94,45 @@ class Parser:
         if len(gathered):
             yield gathered.built()
 
-    def _plain_texts(self, records: Sequence[Parsed]) -> PlainTexts | None:
-        """The quick way, for a block in which every record has one string to read, in the same field."""
-        first = records[0] if records else None
-        if type(first) is not dict:
+    def _whole_batch(self, shard: str, lines: Sequence[int], parsed: Sequence[Parsed]) -> Batch | None:
+        """The quick way, for a block whose records are alike."""
+        if not parsed or type(parsed[0]) is not dict:
             return None
+        records: Sequence[Record] = parsed  # type: ignore[assignment]  # if not, there are no texts below
+        layout = self._options.layout
+        is_worth_trying = len(records) >= _LEAST_ALONE and not layout.text_field
+        found = uniform_texts(records, layout.source_field) if is_worth_trying else None
+        texts, field = found or self._sole_texts(records) or ([], None)
+        if len(texts) < _LEAST_ALONE and sum(map(len, texts)) < BLOCK_BYTES // 8:
+            return None
+        data, offsets = pack(texts)
+        if len(data) > self._options.record_bytes and np.diff(offsets).max() > self._options.record_bytes:
+            return None
+        batch = self._plain_batch(shard, lines, PlainTexts(field or "", data, offsets, records))
+        if field:
+            return batch
+        segments = RecordSegments(records, self._options)
+        return replace(batch, fields=FirstFields(segments, len(records)), segments=segments)
+
+    def _sole_texts(self, records: Sequence[Record]) -> UniformTexts | None:
+        """Return the texts of records that each have one string to read, in the same field."""
         named = self._options.layout.text_field
-        field = named or next((key for key in field_names.TEXT if key in first), None)
+        field = named or next((key for key in field_names.TEXT if key in records[0]), None)
         if field is None:
             return None
-        every: Sequence[Record] = records  # type: ignore[assignment]  # if not, a TypeError says so
         try:
-            texts = [record[field] for record in every]
-            if not named and not all(adds_nothing(record, field) for record in every):
-                return None
-            if len(records) < _LEAST_ALONE and sum(map(len, texts)) < BLOCK_BYTES // 8:
-                return None
-            data, offsets = pack(texts)
+            texts = [record[field] for record in records]
+            is_all = named or all(adds_nothing(record, field) for record in records)
         except (KeyError, TypeError, RecursionError):
             return None
-        fits = len(data) <= self._options.record_bytes or np.diff(offsets).max() <= self._options.record_bytes
-        return PlainTexts(field, data, offsets, every) if fits else None
+        return UniformTexts(texts, field) if is_all and set(map(type, texts)) == {str} else None
 
     def _plain_batch(self, shard: str, lines: Sequence[int], plain: PlainTexts) -> Batch:
         fallback, source_field, in_folder = fallback_source(shard), self._options.layout.source_field, "/" in shard
-        sources = [source_of(record, source_field, in_folder) or fallback for record in plain.records]
+        if source_field or not set(SOURCE_KEYS).isdisjoint(chain.from_iterable(plain.records)):
+            sources = [source_of(record, source_field, in_folder) or fallback for record in plain.records]
+        else:
+            sources = [fallback] * len(lines)
         if not "".join(set(sources)).isascii():
             sources = list(map(storable, sources))
         numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.array(lines, np.int64)

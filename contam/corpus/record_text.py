@@ -13,7 +13,7 @@ from contam.corpus.token_ids import NEEDS_TOKENIZER, decode_ids
 _LEAST_UNNAMED_IDS = 16
 _LONGEST_WORD = 8
 _LONGEST_DIGEST = 64  # bytes; shorter binary values are hashes and ids
-_MOST_COMPARED = 1 << 28  # characters of one record that are searched for strings which its text already holds
+MOST_COMPARED = 1 << 28  # characters of one record that are searched for strings which its text already holds
 
 _BINARY_FIELD = "binary data that is not UTF-8 text"
 # With these, sound records would be lost if the unread one were dropped.
@@ -138,7 +138,7 @@ class _Document:
         if could_hold_item(key):  # as in a map from questions to answers
             self._add_turn("*", [("*", key), *self._strings(value, "*", True)])
         else:
-            self.add_field(key, value, _reads_short(key, reads_short))
+            self.add_field(key, value, reads_short_under(key, reads_short))
 
     def add_field(self, path: str, value: Any, reads_short: bool) -> None:
         is_messages = type(value) is list and (self._numbers_turns or any(type(one) is dict for one in value[:1]))
@@ -190,7 +190,7 @@ class _Document:
                     yield f"{path}.*", key
                     yield from self._strings(inner, f"{path}.*", True)
                 else:
-                    yield from self._strings(inner, f"{path}.{key}", _reads_short(key, reads_short))
+                    yield from self._strings(inner, f"{path}.{key}", reads_short_under(key, reads_short))
         elif isinstance(value, list | tuple):
             yield from self._listed(list(value), path, reads_short)
         elif type(value) in (int, float) and _last_key(path) in names.ANSWERS:
@@ -212,14 +212,18 @@ class _Document:
                 yield from self._strings(value, path, reads_short)
 
     def _is_held(self, text: str) -> bool:
-        is_word = " " not in text and len(text) <= _LONGEST_WORD  # in many a text by chance, and perhaps the answer
-        if not self._own_text or self._compared > _MOST_COMPARED or (is_word and text != self._own_text):
+        if not self._own_text or self._compared > MOST_COMPARED or not could_be_held(text, self._own_text):
             return False
         self._compared += len(self._own_text)
         return text in self._own_text
 
 
-def _reads_short(key: str, inherited: bool) -> bool:
+def could_be_held(text: str, own_text: str) -> bool:
+    is_word = " " not in text and len(text) <= _LONGEST_WORD  # in many a text by chance, and perhaps the answer
+    return not is_word or text == own_text
+
+
+def reads_short_under(key: str, inherited: bool) -> bool:
     return key in names.CONTENT or (inherited and key not in names.DESCRIPTIVE)
 
 

@@ -44,7 +44,7 @@ class TextWriter:
             pa.array(list(batch.ids) or [None] * count, TEXT),
         ]
         texts = pa.LargeStringArray.from_buffers(count, pa.py_buffer(batch.offsets), pa.py_buffer(batch.data))
-        fields = pa.array(batch.fields or [None] * count, TEXT)
+        fields = pa.array(list(batch.fields) or [None] * count, TEXT)
         encoded = {document: msgspec.json.encode(segments) for document, segments in batch.segments.items()}
         segments = pa.array(map(encoded.get, range(count)), TEXT) if encoded else pa.nulls(count, TEXT)
         self._documents.add(pa.table([*place, np.diff(batch.offsets)], schema=DOCUMENTS))
