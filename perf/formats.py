@@ -27,6 +27,8 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 import contam
+from contam.corpus.reader import read_shard
+from contam.corpus.shards import find_shards
 
 REPEATS = 3
 
@@ -139,6 +141,10 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
+def drained(read: Callable[..., Iterable[object]], source: object) -> float:
+    return cpu_seconds(lambda: sum(1 for _ in read(source)))
+
+
 def compare(name: str, benchmark: Path, megabytes: float, scratch: Path) -> None:
     make, write, read = CASES[name]
     path, tiny, run = scratch / name, scratch / f"tiny-{name}", scratch / "run"
@@ -149,9 +155,10 @@ def compare(name: str, benchmark: Path, megabytes: float, scratch: Path) -> None
         shutil.rmtree(run, ignore_errors=True)
         return cpu_seconds(lambda: contam.scan(corpus, [benchmark], out=run, workers=1))
 
-    tries = [(scan(tiny), scan(path), cpu_seconds(lambda: sum(1 for _ in read(path)))) for _ in range(REPEATS)]
-    fixed, whole, bare = map(min, zip(*tries, strict=True))
-    row(name, bare, whole - fixed, (whole - fixed) / bare, megabytes / (whole - fixed))
+    (shard,) = find_shards([str(path)]).shards
+    tries = [(scan(tiny), scan(path), drained(read, path), drained(read_shard, shard)) for _ in range(REPEATS)]
+    fixed, whole, bare, reading = map(min, zip(*tries, strict=True))
+    row(name, bare, reading, whole - fixed, (whole - fixed) / bare, megabytes / (whole - fixed))
     path.unlink()
 
 
@@ -171,7 +178,7 @@ def main() -> None:
     parser.add_argument("--large-array", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        heading("File", "Library, CPU s", "Scan, CPU s", "Ratio", "Scan, MB/s")
+        heading("File", "Library, CPU s", "Our reading", "Whole scan", "Scan / library", "Scan, MB/s")
         for name in arguments.only or CASES:
             compare(name, arguments.benchmark, arguments.megabytes, Path(scratch))
         if arguments.large_array:

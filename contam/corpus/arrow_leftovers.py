@@ -1,4 +1,4 @@
-"""Remove the strings of dropped rows from where Arrow keeps them on: in dictionaries, and in the buffers of views."""
+"""Remove the strings of dropped rows from where Arrow keeps them on: in dictionaries, views and padding."""
 
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
@@ -12,7 +12,7 @@ from contam.corpus.prose import could_hold_item
 
 def without_leftovers(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Columns inside lists and structs are left as they are."""
-    batches = map(_with_compact_views, batches)
+    batches = map(_compacted, batches)
     coded = [number for number, kind in enumerate(schema.types) if pa.types.is_dictionary(kind) and holds_strings(kind)]
     if not coded:
         yield from batches
@@ -61,7 +61,8 @@ def _coded_by(dictionary: pa.Array, column: pa.DictionaryArray) -> pa.Dictionary
     return pa.DictionaryArray.from_arrays(indices, dictionary, ordered=column.type.ordered)
 
 
-def _with_compact_views(rows: pa.RecordBatch) -> pa.RecordBatch:
+def _compacted(rows: pa.RecordBatch) -> pa.RecordBatch:
+    rows = pa.concat_batches([rows])  # a slice would be padded with the bytes of the rows after it
     for number, field in enumerate(rows.schema):
         if field.type in (pa.string_view(), pa.binary_view()):
             rows = rows.set_column(number, field, pa.array(rows.column(number).to_pylist(), field.type))

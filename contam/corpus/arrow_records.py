@@ -36,13 +36,16 @@ class ArrowRecords:
         column = self.rows[field]
         if column.null_count or column.type not in _PLAIN_STRINGS:
             return None
-        others = self.rows.select([name for name in needed_columns(self.rows.schema, options) if name != field])
+        others = [name for name in needed_columns(self.rows.schema, options) if name != field]
+        doubtful = [] if named else [name for name in others if _could_add_text(name, self.rows[name])]
+        naming = {*provenance.KEYS, options.layout.source_field, first_key(options.layout.source_field or "")}
+        kept = [name for name in others if name in naming or name in doubtful]
         try:
             column.validate(full=True)
-            records = _python_rows(_without_idle_columns(others, options)) or [{}] * len(self)
+            records = _python_rows(self.rows.select(kept)) or [{}] * len(self)
         except ValueError:
             return None
-        if not named and not all(adds_nothing(record, field) for record in records):
+        if doubtful and not all(adds_nothing(record, field) for record in records):
             return None
         data, offsets = string_buffers(column)
         return PlainTexts(field, data, offsets, records) if np.diff(offsets).max() <= options.record_bytes else None
@@ -118,17 +121,19 @@ def _may_hold_text(kind: pa.DataType, in_list: bool = False) -> bool:
     return not (pa.types.is_primitive(kind) or pa.types.is_decimal(kind))
 
 
-def _without_idle_columns(rows: pa.RecordBatch, options: ReadOptions) -> pa.RecordBatch:
-    """Drop the columns of dates, codes and the like, which would be slow to turn into Python's strings for nothing."""
-    source = first_key(options.layout.source_field or "")
-    wanted = {source, *provenance.KEYS, *field_names.CONTENT, *field_names.TEXT}
-    return rows.select(
-        [
-            number
-            for number, (name, column) in enumerate(zip(rows.schema.names, rows.columns, strict=True))
-            if name in wanted or column.type not in _PLAIN_STRINGS or not are_identifiers(string_buffers(column)[0])
-        ]
-    )
+def _could_add_text(name: str, column: pa.Array) -> bool:
+    """Rule out a whole column of dates, codes or addresses, which would be slow to look at one by one."""
+    if name in field_names.CONTENT or name in field_names.TEXT or column.type not in _PLAIN_STRINGS:
+        return True
+    return not are_identifiers(string_buffers(column)[0])
+
+
+def _has_maps(kind: pa.DataType) -> bool:
+    if isinstance(kind, pa.BaseExtensionType):
+        return _has_maps(kind.storage_type)
+    if pa.types.is_dictionary(kind):
+        return _has_maps(kind.value_type)
+    return pa.types.is_map(kind) or any(_has_maps(kind.field(number).type) for number in range(kind.num_fields))
 
 
 def holds_strings(kind: pa.DataType) -> bool:
@@ -138,7 +143,8 @@ def holds_strings(kind: pa.DataType) -> bool:
 
 
 def _python_rows(rows: pa.RecordBatch) -> list[Record]:
-    return rows.to_pylist(maps_as_pydicts="lossy")  # type: ignore[no-any-return]
+    maps = "lossy" if any(map(_has_maps, rows.schema.types)) else None  # asking for it is several times slower
+    return rows.to_pylist(maps_as_pydicts=maps)  # type: ignore[no-any-return]
 
 
 def _parse_row(row: pa.RecordBatch) -> Parsed:

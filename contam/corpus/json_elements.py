@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from contam.corpus.opened import UnreadableError
 
 OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[")
-_STEP_BYTES = 1 << 19
+_STEP_BYTES = 1 << 18
 _BRACE_BIT = 0x20  # all that tells { from [, and } from ]
 
 
@@ -94,7 +94,10 @@ class _Separators:
         data = np.frombuffer(piece, np.uint8)
         quotes = self._quotes(data)
         folded = data | _BRACE_BIT
-        marks = np.flatnonzero((folded == ord("{")) | (folded == ord("}")) | (data == ord(",")))
+        is_mark = data == ord(",")
+        is_mark |= folded == ord("{")  # in place, since a new array of this size costs more than the comparison
+        is_mark |= folded == ord("}")
+        marks = np.flatnonzero(is_mark)
         marks = marks[quotes.searchsorted(marks) % 2 == self._in_string]
         self._in_string ^= len(quotes) % 2 == 1
         if not len(marks):

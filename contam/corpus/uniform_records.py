@@ -70,9 +70,11 @@ def _columns(records: Sequence[Any]) -> dict[str, list[Any]]:
 def _turns(key: str, values: list[Any], reads_short: bool, is_chat: bool) -> Column | None:
     """Return None if the field adds nothing to any record."""
     is_numbered = is_chat and reads_short  # then a turn counts even if it has no string
-    if _kinds(values) != {list}:
+    if type(values[0]) is not list:
         strings = _strings(key, values, reads_short)
-        return _or_empty(strings, len(values)) if is_numbered and _kinds(values) == {dict} else strings
+        return _or_empty(strings, len(values)) if is_numbered and type(values[0]) is dict else strings
+    if _kinds(values) != {list}:
+        raise _OtherShapeError
     messages = list(chain.from_iterable(values))
     if not messages:
         return None
