@@ -46,6 +46,7 @@ SAVED = {
     "late bare quotes": ("a.tsv", "id\ttext\n" + "0\tHello there\n" * 6000 + '1\t"Hi\n', "2\t<Q>\n", '3\tBye"\n'),
     "undoubled quotes": ("a.csv", 'id,text\n1,"Say "hi" now"\n', "2,<Q>\n", ""),
     "stray byte": ("a.csv", "id,text\n1,Caf\udce9\n", "2,Caf\udce9 <Q>\n", ""),
+    "nul": ("a.csv", "id,text\n1,H\0i\n", "2,<Q>\n", ""),
     "huge cell": ("a.csv", "id,text\n", '1,"' + "la la\n" * 40_000 + '<Q>"\n', "2,Bye\n"),
     "one column": ("a.csv", "text\nHi, all\n", "<Q>\n", "Bye\n"),
     "only the leak": ("a.csv", "id,text\n", "1,<Q>\n", ""),
@@ -60,6 +61,14 @@ def test_a_file_as_people_save_it_loses_only_its_leak(contam, put, rows, tmp_pat
     assert rows("matches", "line") == [(len(before.splitlines()) + 1,)]
     contam(*CLEAN)
     assert (tmp_path / "cleaned" / name).read_bytes() == (before + after).encode(errors="surrogateescape")
+
+
+def test_usual_names_are_known_in_any_case(contam, put, rows):
+    put("a.csv", "ID,Text\nr1,<Q>\n")
+    contam(*SCAN)
+    assert rows("matches", "id", "field") == [("r1", "text")]
+    contam(*SCAN, "--text-field", "Text")
+    assert rows("matches", "id", "field") == [("r1", "Text")]
 
 
 def test_a_leak_in_the_header_costs_no_row(contam, put, rows, tmp_path):

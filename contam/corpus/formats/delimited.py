@@ -5,7 +5,7 @@ import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, islice
 from typing import Any, BinaryIO
@@ -28,13 +28,14 @@ from contam.corpus.delimited_stream import LINE_ENDS, Dialect, LongRow, RowReade
 from contam.corpus.formats.format import Format, Parsed, Replacement, Request, Stretch, too_long
 from contam.corpus.formats.gathering import Located, gathered
 from contam.corpus.formats.plain_text import tolerated_strays
-from contam.corpus.layouts import ReadOptions, Record
+from contam.corpus.layouts import Layout, ReadOptions, Record
 from contam.corpus.opened import HEAD_BYTES, OpenFile
 from contam.corpus.prose import could_hold_item
 from contam.corpus.record_text import OTHER_ENCODING
 from contam.user_files import split_lines
 
 _KNOWN_NAMES = {*field_names.TEXT, *field_names.CONTENT, *field_names.TOKEN_IDS, "id", "url"}
+_USUAL_NAMES = _KNOWN_NAMES | field_names.DESCRIPTIVE
 _LEAST_REGULAR_SHARE = 0.6  # of rows with the usual width, in a table with no header
 _KEEPS_BYTES = "surrogateescape"  # so that a byte that is not UTF-8 is written back as it was
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -46,7 +47,7 @@ _FURTHER_LINE = TypedRow("", [], 0)  # stands for each line of a row after its f
 class TableShape:
     dialect: Dialect
     names: list[str]  # without a header, the columns are known by their numbers
-    header_line: int  # 0 if there is none
+    header: DelimitedRow | None
 
     def record(self, row: TypedRow) -> Record | None:
         names, cells = self.names, row.cells
@@ -145,10 +146,10 @@ def _shape_of(file: OpenFile) -> TableShape | None:
     if header_at is not None:
         header = rows[header_at]
         dialect = Dialect(separator, has_quoting, len(header.cells))
-        return TableShape(dialect, _column_names(header.cells), header.first_line)
+        return TableShape(dialect, _column_names(header.cells), header)
     if not _is_table(rows[:SAMPLE], width, lines):
         return None
-    return TableShape(Dialect(separator, has_quoting, width), _column_names([""] * width), 0)
+    return TableShape(Dialect(separator, has_quoting, width), _column_names([""] * width), None)
 
 
 def _is_table(rows: list[DelimitedRow], width: int, lines: list[str]) -> bool:
@@ -167,8 +168,23 @@ def _column_names(header: list[str]) -> list[str]:
     return field_names.distinct([name or str(column) for column, name in enumerate(names, 1)])
 
 
+def _usual_spellings(names: list[str], layout: Layout) -> list[str]:
+    """Take `Text` for `text` and `URL` for `url`, unless a column is asked for as it was typed."""
+    asked = {*layout.text_paths, layout.source_field}
+    usual = [field_names.plain(name) for name in names]
+    return field_names.distinct(
+        [
+            plain if plain in _USUAL_NAMES and plain not in names and name not in asked else name
+            for name, plain in zip(names, usual, strict=True)
+        ]
+    )
+
+
 def _recognises(file: OpenFile) -> bool:
-    return file.suffix in SEPARATOR_BY_SUFFIX and b"\0" not in file.head[:8192] and _shape_of(file) is not None
+    if file.suffix not in SEPARATOR_BY_SUFFIX:
+        return False
+    head = file.head[:HEAD_BYTES]
+    return head.count(b"\0") <= tolerated_strays(len(head)) and _shape_of(file) is not None
 
 
 def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
@@ -184,9 +200,10 @@ def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
 def _stretches(file: OpenFile, request: Request) -> Iterator[Stretch]:
     shape = _shape_of(file)
     assert shape, "the file was recognised"
+    shape = replace(shape, names=_usual_spellings(shape.names, request.options.layout))
     text = io.TextIOWrapper(file.stream(), "utf-8-sig", _KEEPS_BYTES, newline="")
     rows = _located(RowReader(text, shape.dialect, request.options.record_bytes), request.options)
-    heading = _up_to_line(rows, shape.header_line)
+    heading = _up_to_line(rows, shape.header.first_line if shape.header else 0)
     yield from gathered(heading, partial(_records, shape, True), file, request)
     yield from gathered(rows, partial(_records, shape, False), file, request)
 
@@ -226,9 +243,15 @@ def _rewrite(original: OpenFile, kept: Iterable[DelimitedRecords], target: Binar
         target.write(BOM_UTF8)
     for records in kept:
         texts = [row.text for row in records.rows]
-        if records.is_heading and not any(_column_names(row.cells) == records.shape.names for row in records.rows):
+        if records.is_heading and not _has_header(records):
             texts.append(_bare_header(records.shape, "\r\n" if b"\r\n" in original.head else "\n"))
         target.write("".join(texts).encode(errors=_KEEPS_BYTES))
+
+
+def _has_header(heading: DelimitedRecords) -> bool:
+    assert heading.shape.header, "only a file with a header has a heading"
+    names = _column_names(heading.shape.header.cells)
+    return any(_column_names(row.cells) == names for row in heading.rows)
 
 
 def _bare_header(shape: TableShape, line_end: str) -> str:
