@@ -28,6 +28,7 @@ from contam.corpus.delimited_stream import LINE_ENDS, Dialect, LongRow, RowReade
 from contam.corpus.formats.format import Format, Parsed, Replacement, Request, Stretch, too_long
 from contam.corpus.formats.gathering import Located, gathered
 from contam.corpus.formats.plain_text import tolerated_strays
+from contam.corpus.id_columns import names_ids
 from contam.corpus.layouts import Layout, ReadOptions, Record
 from contam.corpus.opened import HEAD_BYTES, OpenFile
 from contam.corpus.prose import could_hold_item
@@ -48,6 +49,7 @@ class TableShape:
     dialect: Dialect
     names: list[str]  # without a header, the columns are known by their numbers
     header: DelimitedRow | None
+    id_columns: Sequence[str] = ()  # those whose names suggest token ids
 
     def record(self, row: TypedRow) -> Record | None:
         names, cells = self.names, row.cells
@@ -58,7 +60,7 @@ class TableShape:
             record |= dict.fromkeys(names[len(cells) :], "")
         elif any(cells[len(names) :]):
             record |= self._overflow(row)
-        for name in field_names.TOKEN_IDS.intersection(record):
+        for name in self.id_columns:
             if _ID_LIST.fullmatch(record[name]):
                 record[name] = list(map(int, re.findall(r"\d+", record[name])))
         return record
@@ -200,7 +202,8 @@ def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
 def _stretches(file: OpenFile, request: Request) -> Iterator[Stretch]:
     shape = _shape_of(file)
     assert shape, "the file was recognised"
-    shape = replace(shape, names=_usual_spellings(shape.names, request.options.layout))
+    names = _usual_spellings(shape.names, request.options.layout)
+    shape = replace(shape, names=names, id_columns=list(filter(names_ids, names)))
     text = io.TextIOWrapper(file.stream(), "utf-8-sig", _KEEPS_BYTES, newline="")
     rows = _located(RowReader(text, shape.dialect, request.options.record_bytes), request.options)
     heading = _up_to_line(rows, shape.header.first_line if shape.header else 0)
