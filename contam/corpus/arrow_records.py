@@ -32,24 +32,29 @@ class ArrowRecords:
         """A column of strings with no gaps is already laid out as a batch is."""
         names, named = self.rows.schema.names, options.layout.text_field
         field = named or next((name for name in field_names.TEXT if name in names), None)
-        if field is None or names.count(field) != 1:
+        if field is None or field not in names or len(set(names)) < len(names):
             return None
         column = self.rows[field]
         if column.null_count or column.type not in _PLAIN_STRINGS:
             return None
-        others = self.rows.select([name for name in needed_columns(self.rows.schema, options) if name != field])
+        others = [name for name in needed_columns(self.rows.schema, options) if name != field]
+        doubtful = [] if named else [name for name in others if _could_add_text(name, self.rows[name])]
+        naming = {*provenance.KEYS, options.layout.source_field, first_key(options.layout.source_field or "")}
+        kept = [name for name in others if name in naming or name in doubtful]
         try:
             column.validate(full=True)
-            records = _python_rows(_without_idle_columns(others, options)) or [{}] * len(self)
+            records = _python_rows(self.rows.select(kept)) or [{}] * len(self)
         except ValueError:
             return None
-        if not named and not all(adds_nothing(record, field) for record in records):
+        if doubtful and not all(adds_nothing(record, field) for record in records):
             return None
         data, offsets = string_buffers(column)
         return PlainTexts(field, data, offsets, records) if np.diff(offsets).max() <= options.record_bytes else None
 
     def parsed(self, options: ReadOptions | None = None) -> Sequence[Parsed]:
-        rows = self.rows.select(needed_columns(self.rows.schema, options)) if options else self.rows
+        rows = _with_distinct_names(self.rows)
+        if options:
+            rows = rows.select(needed_columns(rows.schema, options))
         with suppress(ValueError):  # then each row is tried, to find the bad one
             return _python_rows(rows) or [{}] * len(self)
         return [_parse_row(rows.slice(row, 1)) for row in range(len(rows))]
@@ -58,7 +63,7 @@ class ArrowRecords:
         """Only columns of strings are changed, and nothing that is nested."""
         rows = self.rows
         for number, field in enumerate(rows.schema):
-            if not _holds_strings(field.type):
+            if not holds_strings(field.type):
                 continue
             column = rows.column(number)
             changes = {row: one.new for row, one in replacements.items() if column[row].as_py() == one.old}
@@ -79,6 +84,13 @@ def needed_columns(schema: pa.Schema, options: ReadOptions) -> list[str]:
     return [field.name for field in schema if field.name in wanted or _may_hold_text(field.type)]
 
 
+def check_columns(rows: pa.RecordBatch, options: ReadOptions) -> None:
+    """Arrow trusts the offsets in a file of its own, so a damaged one could crash the process."""
+    needed = needed_columns(rows.schema, options)
+    for name, column in zip(rows.schema.names, rows.columns, strict=True):
+        column.validate(full=name in needed)
+
+
 def kept_rows(rows: pa.RecordBatch, keep: NDArray[np.bool_]) -> pa.RecordBatch:
     """Filter by slices, since Arrow's own filter lacks some types of column."""
     runs = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2).tolist()
@@ -94,6 +106,11 @@ def string_buffers(column: pa.Array) -> tuple[bytes, NDArray[np.int64]]:
     return texts, offsets - offsets[0]
 
 
+def _with_distinct_names(rows: pa.RecordBatch) -> pa.RecordBatch:
+    names = field_names.distinct(rows.schema.names)
+    return rows if names == rows.schema.names else rows.rename_columns(names)
+
+
 def _may_hold_text(kind: pa.DataType, in_list: bool = False) -> bool:
     if pa.types.is_dictionary(kind):
         return _may_hold_text(kind.value_type, in_list)
@@ -105,28 +122,30 @@ def _may_hold_text(kind: pa.DataType, in_list: bool = False) -> bool:
     return not (pa.types.is_primitive(kind) or pa.types.is_decimal(kind))
 
 
-def _without_idle_columns(rows: pa.RecordBatch, options: ReadOptions) -> pa.RecordBatch:
-    """Drop the columns of dates, codes and the like, which would be slow to turn into Python's strings for nothing."""
-    source = first_key(options.layout.source_field or "")
-    wanted = {source, *provenance.KEYS, *field_names.CONTENT, *field_names.TEXT}
-    return rows.select(
-        [
-            number
-            for number, (name, column) in enumerate(zip(rows.schema.names, rows.columns, strict=True))
-            if name in wanted or column.type not in _PLAIN_STRINGS or not are_identifiers(string_buffers(column)[0])
-        ]
-    )
+def _could_add_text(name: str, column: pa.Array) -> bool:
+    """Rule out a whole column of dates, codes or addresses, which would be slow to look at one by one."""
+    if name in field_names.CONTENT or name in field_names.TEXT or column.type not in _PLAIN_STRINGS:
+        return True
+    return not are_identifiers(string_buffers(column)[0])
 
 
-def _holds_strings(kind: pa.DataType) -> bool:
+def _has_maps(kind: pa.DataType) -> bool:
+    if isinstance(kind, pa.BaseExtensionType):
+        return _has_maps(kind.storage_type)
     if pa.types.is_dictionary(kind):
-        return _holds_strings(kind.value_type)
+        return _has_maps(kind.value_type)
+    return pa.types.is_map(kind) or any(_has_maps(kind.field(number).type) for number in range(kind.num_fields))
+
+
+def holds_strings(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return holds_strings(kind.value_type)
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def _python_rows(rows: pa.RecordBatch) -> list[Record]:
     if not any(map(_is_number_list, rows.schema.types)):
-        return rows.to_pylist(maps_as_pydicts="lossy")  # type: ignore[no-any-return]
+        return rows.to_pylist(maps_as_pydicts=_for_maps(rows.schema.types))  # type: ignore[no-any-return]
     names = rows.schema.names
     return [dict(zip(names, row, strict=True)) for row in zip(*map(_python_values, rows.columns), strict=True)]
 
@@ -137,12 +156,17 @@ def _python_values(column: pa.Array) -> list[Any]:
         numbers = column.flatten().to_numpy()
         stops = np.cumsum([len(row) for row in column], dtype=np.int64).tolist()
         return [numbers[start:stop].tolist() for start, stop in zip([0, *stops], stops, strict=False)]
-    return column.to_pylist(maps_as_pydicts="lossy")  # type: ignore[no-any-return]
+    return column.to_pylist(maps_as_pydicts=_for_maps([column.type]))  # type: ignore[no-any-return]
 
 
 def _is_number_list(kind: pa.DataType) -> bool:
     is_list = isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType)
     return is_list and bool(pa.types.is_integer(kind.value_type))
+
+
+def _for_maps(kinds: Sequence[pa.DataType]) -> str | None:
+    """Ask for maps as dictionaries only where there are any, since that makes every column several times slower."""
+    return "lossy" if any(map(_has_maps, kinds)) else None
 
 
 def _parse_row(row: pa.RecordBatch) -> Parsed:

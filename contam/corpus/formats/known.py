@@ -6,7 +6,7 @@ from typing import Any
 
 from contam.corpus.compression import DAMAGE
 from contam.corpus.file_kinds import OR_EXCLUDE, why_unopenable
-from contam.corpus.formats import json_lines, parquet, plain_text, token_arrays
+from contam.corpus.formats import arrow, delimited, json_array, json_lines, parquet, plain_text, token_arrays, warc
 from contam.corpus.formats.format import Format
 from contam.corpus.opened import OpenFile, UnreadableError, open_shard
 from contam.corpus.shard import Shard
@@ -16,7 +16,11 @@ FORMATS: tuple[Format[Any], ...] = (
     parquet.FORMAT,
     token_arrays.FORMAT,
     token_arrays.INDEX_FORMAT,
+    arrow.FORMAT,
+    warc.FORMAT,
+    json_array.FORMAT,
     json_lines.FORMAT,
+    delimited.FORMAT,
     plain_text.FORMAT,
 )
 
