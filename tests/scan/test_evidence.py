@@ -14,7 +14,7 @@ BRACKETS = "Close every bracket that is still open, from the innermost outwards.
 
 
 def test_every_item_of_one_stem_is_found_in_one_document(scan):
-    words = "small old red woollen Dutch square shabby".split()
+    words = ["small", "old", "red", "woollen", "Dutch", "square", "shabby"]
     orders = [" ".join(order) + " coat" for order in itertools.permutations(words, 4)][:500]
     items = [
         {"input": f"Which phrase has its adjectives in order:\nOptions:\n(A) {one}\n(B) {other}", "target": "(B)"}

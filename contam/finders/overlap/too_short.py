@@ -7,7 +7,7 @@ from contam.corpus.batch import Batch
 from contam.finders.alignment.grams import sums
 from contam.finders.answers.choices import without_labels
 from contam.finders.overlap.alike import STOCK_FROM
-from contam.finders.overlap.evidence import DISTINCTIVE
+from contam.finders.overlap.evidence import DISTINCTIVE, ENOUGH
 from contam.finders.overlap.matcher import Matcher
 from contam.finders.overlap.patterns import Patterns
 from contam.text.arrays import Flags
@@ -22,7 +22,9 @@ def too_short(matcher: Matcher, benchmark: int, found: Flags | None = None) -> F
     patterns = matcher.patterns[benchmark]
     count = len(patterns.items)
     said = sums(patterns.general, patterns.bounds)[:count]
-    says_enough = patterns.is_seeded[:count] & (said >= _SURE)
+    says_enough = patterns.is_seeded[:count] & (said >= ENOUGH)
+    for number in np.flatnonzero(says_enough & (said < _SURE)).tolist():
+        says_enough[number] = not _leans_on_nothing(patterns, number)
     for members in patterns.alike.values():
         if members[0] < count and _may_be_stock(patterns, members):
             says_enough[members] &= said[members] >= DISTINCTIVE
@@ -38,6 +40,14 @@ def too_short(matcher: Matcher, benchmark: int, found: Flags | None = None) -> F
             if any(copy.has_leaked and not copy.is_context and (copy.benchmark, copy.item) == key for copy in copies):
                 marked[numbers[document]] = False
     return marked
+
+
+def _leans_on_nothing(patterns: Patterns, number: int) -> bool:
+    """Say whether an item is of a kind that needs support, and may have none: its choices may be only symbols."""
+    item, anatomy = patterns.items[number], patterns.anatomies[number]
+    if item.choices:
+        return not all(any(map(str.isalnum, choice)) for choice in item.choices)
+    return anatomy.is_code and not anatomy.function
 
 
 def _may_be_stock(patterns: Patterns, alike: list[int]) -> bool:
