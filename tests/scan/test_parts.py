@@ -65,7 +65,7 @@ def test_a_line_of_solution_is_a_leak_only_under_its_signature(verdicts):
         (PROMPT + "    return sum(max(pair) <= limit for pair in zip([0, *heights], heights))\n", False),
         (JAVA + "    int count = 0;\n    for (int height : heights) count += height > limit ? 0 : 1;\n}", False),
         (
-            f"/// {DESCRIPTION}\nfn dry_hours(h: Vec<i32>, l: i32) -> usize {{\n    h.iter().filter(|x| **x <= l).count()\n}}",
+            f"/// {DESCRIPTION}\nfn dry_hours(h: Vec<i32>, l: i32) -> usize {{\n    h.len() - wet(h, l)\n}}",
             False,
         ),
         (f'"""\n{DESCRIPTION}\n```\n> dry(1)\n```\n"""\nfunction dry(h, l)\n    count(<=(l), h)\nend', False),

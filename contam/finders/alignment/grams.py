@@ -85,14 +85,17 @@ def seeds_at(hashes: Hashes, lengths: Small) -> Hashes:
 @kernel
 def signposts(hashes: Hashes, lengths: Small) -> Hashes:
     """Return a seed that says `LOOK_FURTHER` for each shorter gram with which a long one starts."""
-    seeds = np.empty(3 * np.count_nonzero(lengths > GRAM), np.uint64)
+    long_grams = 0
+    for length in lengths:  # NumPy's own count would make Numba import a quarter of a second of modules
+        long_grams += length > GRAM
+    seeds = np.empty(3 * long_grams, np.uint64)
     count = 0
     for at in range(len(lengths)):
-        length = GRAM
-        while length < lengths[at]:
-            seeds[count] = gram_key(hashes, at, length) | POSITION
+        shorter = GRAM
+        while shorter < lengths[at]:
+            seeds[count] = gram_key(hashes, at, shorter) | POSITION
             count += 1
-            length *= 2
+            shorter *= 2
     return seeds[:count]
 
 

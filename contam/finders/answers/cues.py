@@ -12,10 +12,11 @@ CLOSE = 12  # tokens within which even a weak marker counts
 NEAR = 400  # and within which a label that is no known marker does, or a conclusion
 
 # These announce an answer wherever they stand.
-_STRONG = """answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus
-    odpowiedź odpověď válasz răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση
-    תשובה الجواب جواب الإجابة الاجابة پاسخ
-    उत्तर উত্তর பதில் సమాధానం 答 正解 정답 답 คำตอบ ตอบ"""
+_STRONG = """
+    answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus odpowiedź odpověď válasz
+    răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση תשובה الجواب جواب
+    الإجابة الاجابة پاسخ उत्तर উত্তর பதில் సమాధానం 答 正解 정답 답 คำตอบ ตอบ
+"""
 # These do so close to the item, or as a label.
 _WEAK = """answers key solution solutions label target targets output result correct gold gt truth reference expected
     ideal response completion prediction pred assistant gpt model bot inst a"""

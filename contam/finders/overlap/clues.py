@@ -43,6 +43,10 @@ def input_clue(number: int, item: Item, anatomy: Anatomy) -> Clue:
     optional = [(start, end) for part, start, end in anatomy.stretches if part in _OPTIONAL]
     if len(optional) == len(anatomy.stretches):
         optional = []
+    if "_" in anatomy.function:  # another language spells it as one word
+        optional = sorted(
+            [*optional, *(found.span() for found in re.finditer(re.escape(anatomy.function), item.input))]
+        )
     return Clue(number, Role.INPUT, Part.DESCRIPTION if anatomy.is_code else Part.QUESTION, item.input, 0, optional)
 
 

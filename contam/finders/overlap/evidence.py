@@ -5,6 +5,7 @@ All amounts are information, as `rarity.information` gives it: about 1 for "the"
 
 from dataclasses import dataclass
 
+from contam.benchmarks.parts import Part
 from contam.finders.answers.page import HitPage
 from contam.finders.overlap.clues import Role
 from contam.finders.overlap.patterns import PLENTY
@@ -85,9 +86,12 @@ def _is_vouched_for(target: Target, fit: Fit, runs: Runs, page: HitPage, support
     if support.telling < TELLING:
         return False
     if target.anatomy.is_code:
-        if target.is_port(runs, page) and target.stands_apart(runs, page)[0]:
+        starts_a_sentence = target.stands_apart(runs, page)[0]
+        if starts_a_sentence and target.is_port(runs, page):
             return fit.general + support.telling >= PLENTY
-        if fit.general < _ONE_LINE:  # "odd" for "even" makes another task, under the same name
+        # In a task of one line and no examples, "odd" for "even" makes another task, under the same name.
+        has_examples = target.anatomy.first(Part.EXAMPLES) is not None
+        if fit.general < _ONE_LINE and not (has_examples and starts_a_sentence):
             return False
     vouching = support.telling if support.has_all_choices else min(support.telling, _MOST_VOUCHING)
     return fit.general + vouching - 2 * (fit.edits + fit.lacks) >= _VOUCHED_FOR

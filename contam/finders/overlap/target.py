@@ -194,8 +194,8 @@ class Target:
     def skeleton(self) -> str:
         """Its symbols, without those of a drawing or of any other part that a copy may leave out."""
         text = self.clue.text
-        for start, end in reversed(self.clue.optional):
-            text = f"{text[:start]} {text[end:]}"
+        for start, end in self.clue.optional:
+            text = text[:start] + " " * (end - start) + text[end:]
         return symbols.skeleton(text, self._is_typeset)
 
     @cached_property
