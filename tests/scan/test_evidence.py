@@ -138,3 +138,9 @@ def test_a_signal_stops_a_scan_of_hostile_text(jsonl, tmp_path, scan):
             process.wait(10)
         finally:
             process.kill()
+
+
+def test_an_item_without_symbols_is_found_though_its_twin_has_some(scan):
+    question = "Which northern harbour freezes first in a hard winter"
+    items = [{"question": f"{question}?"}, {"question": f"{question}? (   )"}]
+    assert scan(items, *(item["question"] for item in items))[0] == {0: "input"}

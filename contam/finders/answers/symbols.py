@@ -8,7 +8,7 @@ _SPELLINGS = str.maketrans("×·⋅∗•÷−–¬∼（）＝＋", "*****/--~~
 _SYMBOL = r"-+*/=<>()\[\]{}~\u2190-\u21ff\u2200-\u2208\u2227-\u222b\u2260-\u2287"
 # Markup, the marks of a quoted or commented line, and hyphens in words.
 _NOT_SYMBOLS = re.compile(r"<>|\*\*|\n[ \t]*(?:>|\*|//+|--)[ \t]|(?<=[^\W\d]{2})-(?=\w)|(?<=\w)-(?=[^\W\d]{2})")
-_WORDS = re.compile(r"\d+(?:[,.]\d+)*|[^\W\d_]+")
+_WORDS = re.compile(r"\d+(?:[,.]\d+)*|[A-Za-z\u00c0-\u052f]+")  # in scripts where spacing is no accident
 _OTHERS = re.compile(rf"[^{_SYMBOL}w]+")
 _TYPESET = re.compile(r"\\[a-zA-Z(\[]|[_^]\{|\$")
 _ONLY_TYPESETTING = str.maketrans("", "", "{}/")

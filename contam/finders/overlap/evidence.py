@@ -115,7 +115,7 @@ def _says_enough(
     target: Target, fit: Fit, runs: Runs, page: HitPage, support: Support, by_symbols: bool, bar: float
 ) -> bool:
     """Judge a faithful copy by its words, its symbols and its support together."""
-    has_symbols = target.symbol_information > 0 and target.has_its_symbols(runs, page)
+    has_symbols = (by_symbols or target.symbol_information > 0) and target.has_its_symbols(runs, page)
     if not has_symbols and (by_symbols or target.has_other_operators(runs, page)):
         return False
     is_formula = has_symbols or any(map(str.isdigit, target.clue.text))
