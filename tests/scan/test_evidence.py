@@ -102,6 +102,7 @@ def test_brackets_tell_items_apart_that_have_the_same_words(scan):
         f"{items[2]['input']}\nA: }}",
     ]
     assert scan(items, *texts) == [{}, {}, {1: "with-answer"}, {0: "with-answer"}, {2: "input"}]
+    assert scan(items, items) == [dict.fromkeys(range(6), "with-answer")]
 
 
 def test_one_story_with_another_question_is_no_leak(scan):
@@ -144,3 +145,8 @@ def test_an_item_without_symbols_is_found_though_its_twin_has_some(scan):
     question = "Which northern harbour freezes first in a hard winter"
     items = [{"question": f"{question}?"}, {"question": f"{question}? (   )"}]
     assert scan(items, *(item["question"] for item in items))[0] == {0: "input"}
+
+
+def test_a_formula_that_ends_in_bars_is_found_in_its_own_file(verdicts):
+    item = {"question": r"$|u|=|v|=5, u+v=7+i$, $|u-v|=(\quad)$", "answer": "12"}
+    assert verdicts(item, item) == ["with-answer"]

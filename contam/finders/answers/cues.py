@@ -13,19 +13,27 @@ NEAR = 400  # and within which a label that is no known marker does, or a conclu
 
 # These announce an answer wherever they stand.
 _STRONG = """
-    answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus odpowiedź odpověď válasz
-    răspuns cevap yanıt jawaban jawapan jibu đáp ответ відповідь отговор απάντηση תשובה الجواب جواب
-    الإجابة الاجابة پاسخ उत्तर উত্তর பதில் సమాధానం 答 正解 정답 답 คำตอบ ตอบ
+    answer ans respuesta antwort resposta risposta réponse antwoord svar vastaus
+    odpowiedź odpověď válasz răspuns cevap yanıt jawaban jawapan jibu đáp
+    ответ відповідь отговор απάντηση תשובה الجواب جواب الإجابة الاجابة پاسخ
+    उत्तर উত্তর பதில் సమాధానం 答 正解 정답 답 คำตอบ ตอบ
 """
 # These do so close to the item, or as a label.
-_WEAK = """answers key solution solutions label target targets output result correct gold gt truth reference expected
-    ideal response completion prediction pred assistant gpt model bot inst a"""
-_FILLERS = """is was be would should must the therefore thus then so option choice letter number text index idx content
-    value equal equals to of this question problem ist es est é e il la el le die là án adalah это равен هو هي है
-    end header id im start sep turn message final 案 是 为 為 选 え は 은 는 คือ"""
-_BOOKKEEPING = """id idx index uid level difficulty line page row step year date time version type number no n len length
-    size count tokens score points rank rating votes views seed epoch round turn grade chapter section figure table
-    exercise question problem q task part example note source category subject input hint"""
+_WEAK = """
+    answers key solution solutions label target targets output result correct gold gt truth
+    reference expected ideal response completion prediction pred assistant gpt model bot inst a
+"""
+_FILLERS = """
+    is was be would should must the therefore thus then so option choice letter number text index
+    idx content value equal equals to of this question problem ist es est é e il la el le die là án
+    adalah это равен هو هي है end header id im start sep turn message final 案 是 为 為 选 え は 은 는 คือ
+"""
+_BOOKKEEPING = """
+    id idx index uid level difficulty line page row step year date time version type number no n len
+    length size count tokens score points rank rating votes views seed epoch round turn grade
+    chapter section figure table exercise question problem q task part example note source category
+    subject input hint
+"""
 _CONCLUDING = "so therefore thus hence total altogether finally"
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz"
 _BOXES = ("####", "boxed", "fbox", "framebox")

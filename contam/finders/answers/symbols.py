@@ -26,8 +26,12 @@ def skeleton(text: str, typeset: bool = False) -> str:
     """Return the symbols of a text, with a `w` for each word and number."""
     plain = _NOT_SYMBOLS.sub(" ", _plain(text))
     if typeset:
-        plain = plain.translate(_ONLY_TYPESETTING)
+        plain = without_typesetting(plain)
     return _OTHERS.sub("", _WORDS.sub("w", plain))
+
+
+def without_typesetting(text: str) -> str:
+    return text.translate(_ONLY_TYPESETTING)
 
 
 def before_first(gap: str) -> str:

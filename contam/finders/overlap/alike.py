@@ -42,7 +42,7 @@ class Alike:
                 for words in texts if holders.can_tell(target.item) else ():
                     self._by_word.setdefault(max(words, key=len), []).append(pattern)
             elif self.rivals.differ_in_symbols:
-                self._by_ending.setdefault(target.skeleton.rpartition("w")[2], []).append(pattern)
+                self._by_ending.setdefault(symbols.without_typesetting(target.ending), []).append(pattern)
             else:
                 self._always.append(pattern)
 
@@ -60,7 +60,7 @@ class Alike:
                 if sum(opening in near for opening in openings) >= needed:
                     patterns.add(pattern)
         if self._by_ending:
-            ending = symbols.skeleton(symbols.after_last(page.typed_gap(last)))
+            ending = symbols.without_typesetting(symbols.skeleton(symbols.after_last(page.typed_gap(last))))
             for length in range(len(ending) + 1):
                 patterns.update(self._by_ending.get(ending[:length], ()))
         return sorted(patterns)

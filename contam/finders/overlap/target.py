@@ -214,6 +214,11 @@ class Target:
         said = [self._general[at] for at, word in enumerate(words) if self.own[at] and len(word) > 1 and word.isalpha()]
         return sum(said) < PLENTY and self.symbol_information > 2 * _SYMBOL_INFORMATION * len(said)
 
+    @cached_property
+    def ending(self) -> str:
+        """The symbols after its last token, as far as a text's can be told from what follows them."""
+        return self._skeleton(symbols.after_last(self.clue.text[self.spans[-1][1] :]))
+
     def has_its_symbols(self, runs: Runs, page: HitPage) -> bool:
         """Say whether a copy has the clue's symbols in their places: before, between and after its tokens."""
         start, end = runs[0][0], runs[-1][0] + runs[-1][2]
@@ -222,11 +227,10 @@ class Target:
         inner = self._skeleton(page.text[slice(*page.span(first, last))])
         if inner != self._skeleton(text[self.spans[start][0] : self.spans[end - 1][1]]):
             return False
-        own_lead = text[: self.spans[0][0]] if start == 0 else ""
-        own_tail = text[self.spans[-1][1] :] if end == len(self.spans) else ""
+        own_lead = symbols.before_first(text[: self.spans[0][0]]) if start == 0 else ""
         lead = self._skeleton(symbols.before_first(page.typed_gap(first)))
         tail = self._skeleton(symbols.after_last(page.typed_gap(last)))
-        expected = self._skeleton(own_tail)
+        expected = self.ending if end == len(self.spans) else ""
         endings = [expected, *(expected + self._skeleton(answer).partition("w")[0] for answer in self.item.answers)]
         has_tail = tail in endings or (
             tail.startswith(expected) and not re.search(r"[(\[{<]|^[)\]}>]", tail[len(expected) :])
