@@ -1,11 +1,11 @@
-"""Cut a JSON array into its elements without parsing them, in bounded memory.
+"""Cut a JSON array, or a row of objects, into its elements without parsing them, in bounded memory.
 
 Streaming parsers do not say where an element lies, and stop at a NaN. So the commas are found here, and msgspec parses.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,43 +29,65 @@ class UnclosedArrayError(EOFError):
 
 def element_runs(pieces: Iterable[bytes], limit: int) -> Iterator[ElementRun]:
     """Yield the elements of an array whose opening bracket is in the first piece. Damage is raised after them."""
-    cutter = _ElementCutter(limit)
-    step = min(limit, _STEP_BYTES)  # so that no element over the limit fits inside one step
-    for number, piece in enumerate(pieces):
-        if number == 0 and (opening := OPENING.match(piece)):
-            cutter.skip(opening.end())
-            piece = piece[opening.end() :]
-        for at in range(0, len(piece), step):
-            yield from cutter.add(piece[at : at + step])
-    if not cutter.is_closed:
-        raise UnclosedArrayError("the JSON array is not closed")
+    pieces = iter(pieces)
+    first = next(pieces, b"")
+    start = opening.end() if (opening := OPENING.match(first)) else 0
+    cutter = ElementCutter(limit, start)
+    yield from cutter.up_to_closing(chain([first[start:]], pieces))
+    if any(piece.strip() for piece in chain([cutter.after], pieces)):
+        raise UnreadableError("more text after the end of the JSON array. Give each array a file of its own")
 
 
-class _ElementCutter:
-    def __init__(self, limit: int) -> None:
-        self.is_closed = False
+def object_runs(pieces: Iterable[bytes], limit: int) -> Iterator[ElementRun]:
+    """Yield objects that follow one another with no commas. Damage is raised after them."""
+    cutter = ElementCutter(limit, 0, ends_with_brace=True)
+    try:
+        for run in cutter.up_to_closing(pieces):
+            yield ElementRun(run.starts, [text + b"}" for text in run.texts])
+    except UnclosedArrayError:
+        if cutter.is_inside_element:
+            raise UnclosedArrayError("the last JSON object is not closed") from None
+    else:
+        raise UnreadableError("a closing bracket between two JSON objects. Repair the file")
+
+
+class ElementCutter:
+    """Starts inside an array, at the offset `start`."""
+
+    def __init__(self, limit: int, start: int, ends_with_brace: bool = False) -> None:
+        self.after = b""  # what was taken from the pieces beyond the closing bracket
         self._limit = limit
-        self._separators = _Separators()
+        self._separators = _Separators(ends_with_brace)
         self._open: list[bytes] = []  # the pieces of the element that has not ended
-        self._open_start = 0
-        self._offset = 0
+        self._open_start = self._offset = start
 
-    def skip(self, size: int) -> None:
-        self._offset = self._open_start = size
+    @property
+    def end(self) -> int:
+        """The offset after the last separator."""
+        return self._open_start
 
-    def add(self, piece: bytes) -> Iterator[ElementRun]:
-        ends, closes = ([], False) if self.is_closed else self._separators.find(piece)
-        if ends:
-            yield from self._ended(piece, ends)
-        rest = piece[ends[-1] + 1 :] if ends else piece
-        self._offset += len(piece)
-        self.is_closed = self.is_closed or closes
-        if self.is_closed and rest.strip():
-            raise UnreadableError("more text after the end of the JSON array. Give each array a file of its own")
-        if self.is_closed or self._offset - self._open_start > self._limit:
-            self._open = []
-        else:
-            self._open.append(rest)
+    @property
+    def is_inside_element(self) -> bool:
+        return self._offset - self._open_start > self._limit or any(piece.strip() for piece in self._open)
+
+    def up_to_closing(self, pieces: Iterable[bytes]) -> Iterator[ElementRun]:
+        step = min(self._limit, _STEP_BYTES)  # so that no element over the limit fits inside one step
+        for whole in pieces:
+            for at in range(0, len(whole), step):
+                piece = whole[at : at + step]
+                ends, closes = self._separators.find(piece)
+                if ends:
+                    yield from self._ended(piece, ends)
+                used = ends[-1] + 1 if ends else 0
+                if closes:
+                    self.after = whole[at + used :]
+                    return
+                self._offset += len(piece)
+                if self._offset - self._open_start > self._limit:
+                    self._open = []
+                else:
+                    self._open.append(piece[used:])
+        raise UnclosedArrayError("the JSON array is not closed")
 
     def _ended(self, piece: bytes, ends: list[int]) -> Iterator[ElementRun]:
         starts = [self._offset + end + 1 for end in ends]
@@ -82,9 +104,10 @@ class _ElementCutter:
 
 
 class _Separators:
-    """Finds the array's own commas and its closing bracket, in one piece after another."""
+    """Finds the array's own commas, or its elements' last braces, and its closing bracket, piece by piece."""
 
-    def __init__(self) -> None:
+    def __init__(self, ends_with_brace: bool) -> None:
+        self._separating_step = -1 if ends_with_brace else 0
         self._depth = 1
         self._in_string = False
         self._is_escaped = False  # the first byte of the next piece
@@ -105,7 +128,7 @@ class _Separators:
         steps = (folded[marks] == ord("{")).astype(np.int64) - (folded[marks] == ord("}"))
         depths = self._depth + steps.cumsum()
         self._depth = int(depths[-1])
-        commas = marks[(steps == 0) & (depths == 1)]
+        commas = marks[(steps == self._separating_step) & (depths == 1)]
         closings = marks[depths == 0]
         if not len(closings):
             return commas.tolist(), False

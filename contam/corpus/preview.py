@@ -12,6 +12,7 @@ from contam.corpus.vocabulary import load_vocabulary
 from contam.errors import ContamError
 
 _PREVIEWED_SHARDS = 8  # that hold records
+_PREVIEWED_BLOCKS = 2  # the first may hold only a heading
 _MOST_OPENED = 2000  # in search of them
 _MOST_FIELDS_SHOWN = 40
 
@@ -51,8 +52,8 @@ def _first_records(shards: Sequence[Shard], options: ReadOptions) -> Iterator[tu
     previewed = 0
     for shard in islice(spread, _MOST_OPENED):
         blocks = read_blocks(shard, Request(options, whole_records=True))
-        first = next((block.records for block in blocks if block.records is not None), None)
-        records = [record for record in first.parsed() if isinstance(record, dict)] if first else []
+        parsed = (block.records.parsed() for block in blocks if block.records is not None)
+        records = [record for some in islice(parsed, _PREVIEWED_BLOCKS) for record in some if isinstance(record, dict)]
         yield from ((shard.location, record) for record in records)
         previewed += bool(records)
         if previewed > _PREVIEWED_SHARDS:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.corpus.formats.format import Format, Parsed, Replacement, Request, Stretch, too_long
+from contam.corpus.formats.format import Format, Parsed, Records, Replacement, Request, Stretch, too_long
 from contam.corpus.formats.json_lines import JsonRecords
 from contam.corpus.json_elements import OPENING, ElementRun, UnclosedArrayError, element_runs
 from contam.corpus.layouts import ReadOptions
@@ -85,12 +85,21 @@ def _recognises(file: OpenFile) -> bool:
 
 
 def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
-    for run in element_runs(file.pieces, request.options.record_bytes):
+    return stretches(element_runs(file.pieces, request.options.record_bytes), file, request)
+
+
+def stretches(
+    runs: Iterable[ElementRun],
+    file: OpenFile,
+    request: Request,
+    records_of: Callable[[list[bytes]], Records] = JsonElements,
+) -> Iterator[Stretch]:
+    for run in runs:
         position = file.stored.tell()
         if not run.texts:
             yield Stretch(run.starts[0], 1, position, cause=too_long(request.options.record_mb))
         for start, texts in _by_chunk(run, request.chunk_bytes):
-            yield Stretch(start, len(texts), position, JsonElements(texts))
+            yield Stretch(start, len(texts), position, records_of(texts))
 
 
 def _by_chunk(run: ElementRun, chunk_bytes: int) -> Iterator[tuple[int, list[bytes]]]:
@@ -106,24 +115,36 @@ def _rewrite(original: OpenFile, kept: Iterable[JsonElements], target: BinaryIO)
     """The white space inside the brackets stays as it was, whichever elements come to stand next to them."""
     before, bracket, inside = original.head.partition(b"[")
     target.write(before + bracket)
-    indentation = inside[: len(inside) - len(inside.lstrip())]
+    write_elements((elements.texts for elements in kept), leading_space(inside), target)
+    target.write(closing(original, b"]"))
+
+
+def write_elements(groups: Iterable[list[bytes]], indentation: bytes, target: BinaryIO) -> None:
+    """Write elements with commas between them, `indentation` before the first, and no white space after the last."""
     trailing = None  # the white space after the last element that was written
-    for elements in kept:
-        if joined := b",".join(elements.texts):
+    for texts in groups:
+        if joined := b",".join(texts):
             text = indentation + joined.lstrip() if trailing is None else trailing + b"," + joined
             stripped = text.rstrip()
             target.write(stripped)
             trailing = text[len(stripped) :]
-    target.write(_closing(original))
 
 
-def _closing(file: OpenFile) -> bytes:
+def leading_space(text: bytes) -> bytes:
+    return text[: len(text) - len(text.lstrip())]
+
+
+def trailing_space(text: bytes) -> bytes:
+    return text[len(text.rstrip()) :]
+
+
+def closing(file: OpenFile, bracket: bytes) -> bytes:
     """Return the closing bracket, with the white space around it."""
     tail = b""
     for piece in file.pieces:
         tail = (tail + piece[-_CLOSING_BYTES:])[-_CLOSING_BYTES:]
-    inside, _, after = tail.rpartition(b"]")
-    return inside[len(inside.rstrip()) :] + b"]" + after
+    inside, _, after = tail.rpartition(bracket)
+    return trailing_space(inside) + bracket + after
 
 
 FORMAT = Format(_recognises, _read, _rewrite)

@@ -6,7 +6,18 @@ from typing import Any
 
 from contam.corpus.compression import DAMAGE
 from contam.corpus.file_kinds import OR_EXCLUDE, why_unopenable
-from contam.corpus.formats import arrow, delimited, json_array, json_lines, parquet, plain_text, token_arrays, warc
+from contam.corpus.formats import (
+    arrow,
+    delimited,
+    json_array,
+    json_lines,
+    json_sequence,
+    json_wrapper,
+    parquet,
+    plain_text,
+    token_arrays,
+    warc,
+)
 from contam.corpus.formats.format import Format
 from contam.corpus.opened import OpenFile, UnreadableError, open_shard
 from contam.corpus.shard import Shard
@@ -19,6 +30,8 @@ FORMATS: tuple[Format[Any], ...] = (
     arrow.FORMAT,
     warc.FORMAT,
     json_array.FORMAT,
+    json_sequence.FORMAT,
+    json_wrapper.FORMAT,
     json_lines.FORMAT,
     delimited.FORMAT,
     plain_text.FORMAT,
