@@ -1,8 +1,10 @@
 """Size the work from what this process was allotted, not from the machine."""
 
+import gc
 import math
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _WORKER_BYTES = 1 << 30
@@ -50,3 +52,14 @@ def _limits(name: str) -> list[list[str]]:
             if words[0] != "max":
                 limits.append(words)
     return limits
+
+
+@contextmanager
+def garbage_collection_paused() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -11,7 +11,7 @@ from contam.benchmarks.json_files import read_json
 from contam.benchmarks.spec import Spec
 from contam.benchmarks.table import RecordTable, line_cutter
 from contam.corpus.arrow_ipc import FILE_MAGIC, STREAM_MAGIC
-from contam.corpus.compression import DAMAGE, compression_of
+from contam.corpus.compression import DAMAGE, compression_of, uncompressed_name
 from contam.corpus.delimited_layout import SEPARATOR_BY_SUFFIX
 from contam.errors import ContamError
 from contam.progress import log
@@ -19,7 +19,6 @@ from contam.user_files import decode, split_lines
 from contam.wording import some
 
 LARGEST = 512 << 20
-_PACKED = re.compile(r"\.(gz|zst|zstd|bz2|xz)$", re.IGNORECASE)
 _JSON_LINES = (".jsonl", ".ndjson")
 _CONLL = (".conllu", ".conll", ".iob", ".iob2", ".bio", ".annotated")
 _SUFFIXES = (*_JSON_LINES, *_CONLL, *SEPARATOR_BY_SUFFIX, ".json", ".parquet", ".arrow", ".feather")
@@ -29,15 +28,14 @@ _OPENS_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _NO_DATA = re.compile(r"readme.*|licen[cs]e.*|dataset_(infos?|dict)\.json|state\.json|.*\.(md|py|toml|lst|log|ya?ml)")
 
 
-def uncompressed_name(path: Path) -> Path:
-    """Drop the suffix of a compression."""
-    return path.with_name(_PACKED.sub("", path.name) or path.name)
+def uncompressed_path(path: Path) -> Path:
+    return path.with_name(uncompressed_name(path.name))
 
 
 def read_file(path: Path, spec: Spec) -> RecordTable:
     """Read a file, and the file of answers beside it, if there is one."""
     table = _parse(path, _contents(path), spec)
-    answer_name = (spec.answer_file or "{stem}-labels.lst").replace("{stem}", uncompressed_name(path).stem)
+    answer_name = (spec.answer_file or "{stem}-labels.lst").replace("{stem}", uncompressed_path(path).stem)
     answer_path = path.parent / answer_name
     if not spec.answer_file and not answer_path.is_file():
         return table
@@ -81,7 +79,7 @@ def _data_files(folder: Path, spec: Spec) -> list[Path]:
 
 
 def _format_suffix(path: Path) -> str:
-    return uncompressed_name(path).suffix.lower()
+    return uncompressed_path(path).suffix.lower()
 
 
 def _walk(folder: Path) -> list[Path]:

@@ -1,11 +1,9 @@
 """Load a benchmark from a file, a folder, a spec or a built-in name."""
 
-import gc
 import hashlib
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -26,6 +24,7 @@ from contam.benchmarks.table import RecordTable
 from contam.benchmarks.tagging import task_of
 from contam.errors import ContamError
 from contam.progress import log
+from contam.resources import garbage_collection_paused
 from contam.shipped import shipped
 
 _CONTENT = attrgetter("id", "input", "choices", "answers", "context", "subset", "words", "tags")
@@ -155,7 +154,7 @@ def _spec_named(name: str, may_be_data: bool) -> Spec:
 
 def read_benchmark(spec: Spec) -> tuple[Benchmark, list[BenchmarkFile]]:
     """Load a benchmark, and keep its files' tables."""
-    with _garbage_collection_paused():
+    with garbage_collection_paused():  # collections would take most of the time, and loading makes no cycle
         files = _read_files(spec)
         items = tuple(item for file in files for item in file.items)
         fingerprint = _fingerprint(items)
@@ -175,18 +174,6 @@ def read_benchmark(spec: Spec) -> tuple[Benchmark, list[BenchmarkFile]]:
         label_task=spec.label_task or task_of(tag for item in items for tag in item.tags),
     )
     return benchmark, files
-
-
-@contextmanager
-def _garbage_collection_paused() -> Iterator[None]:
-    """Collections would take most of the time of loading, which makes no cycle."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _read_files(spec: Spec) -> list[BenchmarkFile]:

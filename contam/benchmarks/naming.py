@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from contam.benchmarks.files import uncompressed_name
+from contam.benchmarks.files import uncompressed_path
 from contam.benchmarks.item import Benchmark
 
 _SPLIT = r"(?:test|train|dev|val|valid|validation|eval)"
@@ -54,4 +54,4 @@ def _split_ending(name: str) -> str:
 
 
 def _stem(path: Path) -> str:
-    return _SHARD_NUMBER.sub("", uncompressed_name(path).stem)
+    return _SHARD_NUMBER.sub("", uncompressed_path(path).stem)

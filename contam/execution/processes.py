@@ -1,5 +1,6 @@
 """Run tasks in local processes, each with a pipe of its own, so that a death is traced to its task."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,7 +20,7 @@ import pyarrow as pa
 from contam.errors import ContamError
 from contam.execution.task import Task
 from contam.progress import Advance, log
-from contam.resources import share_one_arena
+from contam.resources import garbage_collection_paused, share_one_arena
 
 
 class _Attempt(NamedTuple):
@@ -86,7 +87,7 @@ class _Pool:
     def _start(self) -> Connection:
         ours, theirs = self._context.Pipe()
         process = self._context.Process(target=_serve, args=(self._job, theirs, os.getpid()), daemon=True)
-        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        with theirs, garbage_collection_paused(), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             process.start()
         self._processes[ours] = process
         return ours  # type: ignore[no-any-return]
@@ -105,6 +106,9 @@ def _report_death(task: Task, status: int, gives_up: bool) -> None:
 
 def _serve(job: object, pipe: Connection, parent: int) -> None:
     """Do each task that is sent. Answer with amounts done, and then None or an error."""
+    # The parent's garbage must not be collected here: a database's or an index's threads are not forked with it.
+    gc.freeze()
+    gc.enable()
     share_one_arena()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()

@@ -37,7 +37,7 @@ def each_file_harmed(folder, harm):
     """Yield once for each file, with only that one harmed."""
     shutil.copytree(folder, "sound")
     names = [path.relative_to("sound") for path in Path("sound").rglob("*") if path.is_file() and path.stat().st_size]
-    assert len(names) > 10
+    assert "unit.json" in {name.name for name in names}  # so there is sealed work among them
 
     def restore(name):
         shutil.rmtree(folder)

@@ -1,12 +1,15 @@
 """contam as a part of someone else's program."""
 
+import gc
 import json
 import multiprocessing
+import os
 from pathlib import Path
 
 import pytest
 
 import contam as api
+from contam.resources import garbage_collection_paused
 
 
 def leaked_share(folder):
@@ -43,3 +46,19 @@ def test_the_summary_and_the_report_agree_on_what_is_complete(contam, jsonl, lea
     assert "contam impact again" in " ".join(api.write_report("run").gaps)
     api.impact("run", "scores.csv")
     assert complete() == {True}
+
+
+def test_workers_leave_the_callers_garbage_alone(shards, small_chunks, leak, monkeypatch):
+    class Connection:
+        def __del__(self):
+            Path(f"closed-by-{os.getpid()}").touch()
+
+    shards()
+    monkeypatch.setattr("contam.execution.processes.share_one_arena", gc.collect)
+    with garbage_collection_paused():
+        garbage = Connection()
+        garbage.itself = garbage
+        del garbage
+        api.scan("corpus", "quiz.jsonl", out="run", workers=2)
+    gc.collect()
+    assert [path.name for path in Path().glob("closed-by-*")] == [f"closed-by-{os.getpid()}"]
