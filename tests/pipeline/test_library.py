@@ -48,7 +48,7 @@ def test_the_summary_and_the_report_agree_on_what_is_complete(contam, jsonl, lea
     assert complete() == {True}
 
 
-def test_workers_leave_the_callers_garbage_alone(shards, small_chunks, leak, monkeypatch):
+def test_workers_leave_the_callers_garbage_alone(contam, shards, small_chunks, monkeypatch):
     class Connection:
         def __del__(self):
             Path(f"closed-by-{os.getpid()}").touch()
