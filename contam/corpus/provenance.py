@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import overload
 
 from contam.corpus.layouts import Record, reach
@@ -18,6 +20,20 @@ _HOST = re.compile(r"(?:\w+:)?(?://)?(?:[^/?#@]*@)?([^/?#:\s]+)")
 def fallback_source(shard: str) -> str:
     """A record that names no source takes its shard's top folder, or else its file's name."""
     return shard.partition("/")[0]
+
+
+def sources_of(records: Sequence[Record], source_field: str | None, shard: str) -> list[str]:
+    """Return the source of each of a shard's records."""
+    fallback, in_folder = fallback_source(shard), "/" in shard
+    if not source_field:
+        with suppress(KeyError, TypeError):  # the name that outranks all others, if every record has it
+            names = [record["meta"]["pile_set_name"] for record in records]
+            if all(name and type(name) is str and name.isascii() for name in set(names)):
+                return names
+        if set(SOURCE_KEYS).isdisjoint(chain.from_iterable(records)):
+            return [storable(fallback)] * len(records)
+    sources = [source_of(record, source_field, in_folder) or fallback for record in records]
+    return sources if "".join(set(sources)).isascii() else list(map(storable, sources))
 
 
 def source_of(record: Record, source_field: str | None, in_folder: bool) -> str | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +13,7 @@ from contam.corpus.formats.format import BLOCK_BYTES, Parsed, PlainTexts, Reques
 from contam.corpus.id_columns import id_lists, why_records_misfit
 from contam.corpus.layouts import ReadOptions, Record
 from contam.corpus.problem import Problem
-from contam.corpus.provenance import SOURCE_KEYS, RecordIds, fallback_source, id_of, source_of, storable
+from contam.corpus.provenance import RecordIds, fallback_source, id_of, source_of, sources_of, storable
 from contam.corpus.record_text import UnreadRecordError, adds_nothing, broken, text_of
 from contam.corpus.shard import Shard
 from contam.corpus.uniform_records import FirstFields, RecordSegments, UniformTexts, uniform_texts
@@ -135,19 +134,12 @@ class Parser:
         return UniformTexts(texts, field) if is_all and set(map(type, texts)) == {str} else None
 
     def _plain_batch(self, shard: str, lines: Sequence[int], plain: PlainTexts) -> Batch:
-        fallback, source_field, in_folder = fallback_source(shard), self._options.layout.source_field, "/" in shard
-        if source_field or not set(SOURCE_KEYS).isdisjoint(chain.from_iterable(plain.records)):
-            sources = [source_of(record, source_field, in_folder) or fallback for record in plain.records]
-        else:
-            sources = [fallback] * len(lines)
-        if not "".join(set(sources)).isascii():
-            sources = list(map(storable, sources))
         numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.array(lines, np.int64)
         count = len(numbers)
         return Batch(
             [shard] * count,
             numbers,
-            sources,
+            sources_of(plain.records, self._options.layout.source_field, shard),
             plain.data,
             plain.offsets,
             RecordIds(plain.records),
