@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.fixture(params=["1"], autouse=True)
+@pytest.fixture(params=["1", "2"], autouse=True)
 def stored(request, tmp_path):
     shutil.copytree(Path(__file__).with_name(request.param), tmp_path, dirs_exist_ok=True)
     return request.param
