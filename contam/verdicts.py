@@ -16,6 +16,7 @@ class Verdict(StrEnum):
 
     WITH_ANSWER = "with-answer"
     INPUT = "input"
+    REWORDED = "reworded"
     PARTIAL = "partial"
     NOT_FOUND = "not-found"
     TOO_SHORT = "too-short"

@@ -7,6 +7,7 @@ from typing import Literal
 
 _NAMES = {
     "with-answer": "With answer",
+    "reworded": "Reworded",
     "input": "Without answer",
     "partial": "In part",
     "passage": "Passage only",

@@ -74,4 +74,6 @@ class ItemFinder:
             "answer_end": answer_end,
             "turn": segment.turn,
             "field": segment.field,
+            "method": "copy",
+            "score": copy.coverage,
         }

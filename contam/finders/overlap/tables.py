@@ -23,6 +23,8 @@ MATCHES = pa.schema(
         "own_answer": FLAG,  # false for someone else's solution; null with no answer
         "turn": TEXT,  # in a chat record, such as "3 (user)"
         "field": TEXT,  # of the record, where the copy starts; null in a plain file
+        "method": TEXT,  # "copy"; or for a rewording "words" or "encoder", whose spans are the words that both have
+        "score": NUMBER,  # a copy's coverage, or the evidence for a rewording
     }
 )
 CONTEXTS = pa.schema({"benchmark": TEXT, "item": TEXT, **DOCUMENT, "coverage": NUMBER, **EVIDENCE})
