@@ -1,7 +1,9 @@
 """The verdicts, which of them have leaked, and the rule that gives a copy its verdict."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from contam.errors import ContamError
 
@@ -42,4 +44,28 @@ def check_threshold(threshold: float) -> None:
         raise ContamError(
             f"A threshold of {threshold} is out of range. Matches are stored down to a coverage of "
             f"{PARTIAL_COVERAGE}, so choose one from {PARTIAL_COVERAGE} to 1."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Criteria:
+    """What counts as a leak. Neither part needs a new scan."""
+
+    threshold: float = INPUT_COVERAGE
+    leaked: tuple[Verdict, ...] = LEAKED
+
+    @classmethod
+    def of(cls, threshold: float, leaked: str | Sequence[str]) -> Self:
+        """Check what a user gave. `leaked` names verdicts: in a list, or in one string with commas between."""
+        check_threshold(threshold)
+        listed = leaked if isinstance(leaked, str) else ",".join(leaked)
+        names = set(listed.lower().replace("_", "-").replace(",", " ").split())
+        # An item has only its strongest verdict, so a weak one alone would let the worst leaks pass the gate.
+        choices = [LEAKED[:count] for count in range(1, len(LEAKED) + 1)]
+        for choice in choices:
+            if names == set(choice):
+                return cls(threshold, choice)
+        raise ContamError(
+            f"{listed!r} cannot be what has leaked. A verdict counts only together with every stronger one, "
+            f"so give {' or '.join(','.join(choice) for choice in choices)}."
         )

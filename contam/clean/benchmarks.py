@@ -17,7 +17,7 @@ from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
 from contam.store.atomic import building
 from contam.terminal import inert
-from contam.verdicts import LEAKED, Verdict
+from contam.verdicts import Criteria, Verdict
 
 LOG = "removed-items.log"
 
@@ -47,6 +47,7 @@ class CleanBenchmarks:
     out: Path
     log: Path
     threshold: float
+    leaked: tuple[Verdict, ...]
     benchmarks: list[CleanBenchmark]
 
 
@@ -56,12 +57,13 @@ _REMOVAL_COLUMNS = [field.name for field in fields(Removal)]
 class _Export:
     """One benchmark's new files, by their names below its folder, and what they lack."""
 
-    def __init__(self, run: Run, scan: ScanResult, threshold: float, drop_too_short: bool) -> None:
+    def __init__(self, run: Run, scan: ScanResult, criteria: Criteria, drop_too_short: bool) -> None:
         spec = spec_of(scan.origin)
         benchmark, parts = read_benchmark(spec)
         check_unchanged(benchmark, scan.fingerprint)
-        items = [Removal(**row) for row in JudgedScan(run, scan).items(threshold).select(_REMOVAL_COLUMNS).to_pylist()]
-        dropped = (*LEAKED, Verdict.TOO_SHORT) if drop_too_short else LEAKED
+        judged = JudgedScan(run, scan).items(criteria.threshold)
+        items = [Removal(**row) for row in judged.select(_REMOVAL_COLUMNS).to_pylist()]
+        dropped = (*criteria.leaked, Verdict.TOO_SHORT) if drop_too_short else criteria.leaked
         self.name = scan.name
         ignored = set(scan.ignored)
         self.removed = [item for item in items if item.verdict in dropped and item.item not in ignored]
@@ -82,10 +84,10 @@ class _Export:
 
 
 def write_clean_benchmarks(
-    run: Run, scans: Sequence[ScanResult], out: Path, threshold: float, drop_too_short: bool
+    run: Run, scans: Sequence[ScanResult], out: Path, criteria: Criteria, drop_too_short: bool
 ) -> CleanBenchmarks:
     _check_complete(run, scans)
-    exports = [_Export(run, scan, threshold, drop_too_short) for scan in scans]
+    exports = [_Export(run, scan, criteria, drop_too_short) for scan in scans]
     contents: dict[Path, Contents] = {}
     cleaned = []
     for export, folder in zip(exports, _folders(exports, out), strict=True):
@@ -100,7 +102,7 @@ def write_clean_benchmarks(
     for one in cleaned:
         if short := one.kept_too_short:
             log.warning(f"{one.name}: kept {short:,} too short to judge. --drop-too-short removes such items too.")
-    return CleanBenchmarks(out, out / LOG, threshold, cleaned)
+    return CleanBenchmarks(out, out / LOG, criteria.threshold, criteria.leaked, cleaned)
 
 
 def _check_complete(run: Run, scans: Sequence[ScanResult]) -> None:

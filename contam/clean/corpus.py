@@ -30,10 +30,12 @@ from contam.errors import ContamError
 from contam.execution.executors import Execution
 from contam.execution.plan import ShardGroup, plan
 from contam.runs.kinds.scan import ScanResult
+from contam.runs.review_files import send_with
 from contam.runs.run import Run
 from contam.runs.summary import CorpusRecord
 from contam.store.json_files import digest
 from contam.store.locks import sole_writer
+from contam.verdicts import Criteria
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ class Cleaning:
     """What is to be removed, and how."""
 
     scans: Sequence[ScanResult]
-    threshold: float
+    criteria: Criteria
     cuts: bool  # spans, and not whole documents
 
 
@@ -66,11 +68,13 @@ def write_clean_corpus(
     """`given` stands in for the run's own record of where its shards are. A slice returns None."""
     corpus, scans = _vouched_corpus(run, cleaning.scans), cleaning.scans
     options = _read_options(run, corpus, scans)
-    removals = removals_of(run, scans, cleaning.threshold)
+    removals = removals_of(run, scans, cleaning.criteria)
     listing = _unchanged_files(corpus, given)
     _check_writable(listing.shards, removals, options)
     files = _OutputFiles(listing)
-    settings = digest([cleaning.cuts, cleaning.threshold, [(scan.name, scan.settings, scan.read) for scan in scans]])
+    decisions = {key: review.decision for key, review in run.reviews.items()}
+    scanned = [(scan.name, scan.settings, scan.read) for scan in scans]
+    settings = digest([cleaning.cuts, cleaning.criteria, decisions, scanned])
     folder = CleanFolder(out, corpus, settings, options)
     folder.check_free(files.names)
     benchmarks = _unchanged_benchmarks(scans, needed=cleaning.cuts)
@@ -91,6 +95,7 @@ def write_clean_corpus(
         for group in groups:
             folder.discard_unsound(group)
         execution.run("clean", job, tasks)
+        send_with(out, run.reviews)
         counts = folder.assemble(groups, files.links, files.left_out)
     documents = max(scan.read.documents for scan in scans if scan.read)
     return CleanCorpus(

@@ -11,6 +11,7 @@ from contam.errors import ContamError
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
+from contam.verdicts import Criteria
 
 Spans = list[tuple[int, int]]
 
@@ -34,11 +35,11 @@ class LogEntry(msgspec.Struct, omit_defaults=True):
     cause: str | None = None
 
 
-def removals_of(run: Run, scans: Sequence[ScanResult], threshold: float) -> dict[str, list[LogEntry]]:
+def removals_of(run: Run, scans: Sequence[ScanResult], criteria: Criteria) -> dict[str, list[LogEntry]]:
     """Return the leaks and the unreadable lines of each shard, in the order of their lines."""
     entries: dict[tuple[str, int], LogEntry] = {}
     for scan in scans:
-        for piece in JudgedScan(run, scan).leaks(threshold, ["shard", "line", "item", "verdict"]):
+        for piece in JudgedScan(run, scan).leaks(criteria, ["shard", "line", "item", "verdict"]):
             for shard, line, item, verdict in zip(*piece.to_pydict().values(), strict=True):
                 entry = entries.setdefault((shard, line), LogEntry(shard, line, Action.DROPPED))
                 entry.items.append({"benchmark": scan.name, "item": item, "verdict": verdict})

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import contam
-from contam.cli.options import only_option, threshold_option
+from contam.cli.options import criteria_options, only_option
 from contam.cli.output import json_option, print_json, print_table, say
 
 
@@ -14,11 +14,11 @@ from contam.cli.output import json_option, print_json, print_table, say
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option("--out", type=click.Path(path_type=Path), help="Folder to write to.  [default: one under reports/]")
 @only_option
-@threshold_option
+@criteria_options
 @click.option("--drop-too-short", is_flag=True, help="Also remove the items that were too short to judge.")
 @json_option
 def command(run: Path, out: Path | None, as_json: bool, **options: Any) -> None:
-    """Write RUN's benchmarks, each in its own format, without the items judged input or with-answer.
+    """Write RUN's benchmarks, each in its own format, without the items that have leaked.
 
     \b
     Example:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import contam
-from contam.cli.options import only_option, threshold_option, work_options
+from contam.cli.options import criteria_options, only_option, work_options
 from contam.cli.outcome import SLICE_DONE, UNREAD
 from contam.cli.output import json_option, print_json, print_table
 from contam.progress import log
@@ -18,12 +18,12 @@ from contam.progress import log
     "--mode", type=click.Choice(["drop", "cut"]), default="drop", help="Drop documents, or cut the copies out."
 )
 @only_option
-@threshold_option
+@criteria_options
 @click.option("--shards", multiple=True, metavar="URL", help="The shards again, if their URLs hold credentials.")
 @work_options
 @json_option
 def command(as_json: bool, **arguments: Any) -> None:
-    """Write RUN's corpus, each file under its own name and in its own format, without what is input or with-answer.
+    """Write RUN's corpus, each file under its own name and in its own format, without what has leaked.
 
     \b
     contam clean corpus reports/pile --out pile-clean

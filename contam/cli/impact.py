@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import contam
-from contam.cli.options import threshold_option
+from contam.cli.options import criteria_options
 from contam.cli.output import json_option, print_json, print_table, say
 from contam.progress import log
 from contam.report.blocks import NOTHING
@@ -27,7 +27,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--model", help="The model's name: to show, or to choose among several.")
 @click.option("--metric", help="The metric or column to use, such as acc_norm.  [default: the first]")
 @click.option("--frequencies", type=_PATH, help="The output of contam count --json, or a table of item and frequency.")
-@threshold_option
+@criteria_options
 @click.option("--by-text", is_flag=True, help="Join a log to the items by their text, where its doc_id differs.")
 @json_option
 def command(run: Path, scores: tuple[Path, ...], as_json: bool, **options: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from contam.errors import ContamError
-from contam.verdicts import INPUT_COVERAGE
+from contam.verdicts import INPUT_COVERAGE, LEAKED
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -73,5 +73,14 @@ threshold_option = click.option(
     "--threshold",
     default=INPUT_COVERAGE,
     help="The coverage, from 0.3 to 1, at which an item has leaked. Needs no new scan.",
+)
+criteria_options = _together(
+    threshold_option,
+    click.option(
+        "--leaked",
+        metavar="VERDICT,...",
+        default=",".join(LEAKED),
+        help="The verdicts that count as leaked: with-answer,input counts copies alone. Needs no new scan.",
+    ),
 )
 run_option = click.option("--out", metavar="RUN", help="The run's folder.  [default: reports/CORPUS]")

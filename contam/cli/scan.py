@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import contam
-from contam.cli.options import corpus_options, field_options, run_option, threshold_option
+from contam.cli.options import corpus_options, criteria_options, field_options, run_option
 from contam.cli.outcome import finish
 from contam.cli.output import json_option, print_json, print_table
 from contam.progress import log
@@ -32,11 +32,11 @@ if TYPE_CHECKING:
     "--fail-above",
     metavar="SHARE",
     type=click.FloatRange(0, 1),
-    help="Exit with status 4 if more than this share of a benchmark's judged items is input or with-answer, "
+    help="Exit with status 4 if more than this share of a benchmark's judged items has leaked, "
     "and otherwise with 3 if the result is incomplete, there was no text, or under half of the items could be judged. "
     "It applies to the merge, not to a slice.",
 )
-@threshold_option
+@criteria_options
 @click.option("--ignore", metavar="FILE", help="Exempt the items that it lists: a benchmark and an id on each line.")
 @click.option("--rules", is_flag=True, help="Also apply the published rules: 13-gram, 8-gram coverage and GPT-4's.")
 @field_options
@@ -58,6 +58,9 @@ def command(fail_above: float | None, as_json: bool, **arguments: Any) -> None:
         return
     if not as_json:
         print_totals(outcome)
+    for scan in outcome.results:
+        if scan.reviewed.matches:
+            log.info(f"{scan.name}: {scan.reviewed.sentence}")
     gate = None if fail_above is None else contam.check_gate(outcome, fail_above)
     for name, share in gate.over.items() if gate else ():
         log.warning(f"{name}: {share:.2%} of the items leaked, which is over --fail-above.")

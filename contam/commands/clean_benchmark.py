@@ -5,7 +5,7 @@ from pathlib import Path
 
 from contam.clean.benchmarks import CleanBenchmarks, write_clean_benchmarks
 from contam.runs.run import Run
-from contam.verdicts import INPUT_COVERAGE, check_threshold
+from contam.verdicts import INPUT_COVERAGE, LEAKED, Criteria
 
 
 def clean_benchmark(
@@ -14,10 +14,11 @@ def clean_benchmark(
     *,
     benchmarks: str | Sequence[str] = (),
     threshold: float = INPUT_COVERAGE,
+    leaked: str | Sequence[str] = LEAKED,
     drop_too_short: bool = False,
 ) -> CleanBenchmarks:
-    """Write a run's benchmarks, or the ones named, in their own formats, less each `input` or `with-answer` item."""
-    check_threshold(threshold)
+    """Write a run's benchmarks, or the ones named, in their own formats, less the items that have `leaked`."""
+    criteria = Criteria.of(threshold, leaked)
     opened = Run.open(run)
     target = Path(out or Path("reports", f"{opened.name}-clean-benchmarks"))
-    return write_clean_benchmarks(opened, opened.scans(benchmarks), target, threshold, drop_too_short)
+    return write_clean_benchmarks(opened, opened.scans(benchmarks), target, criteria, drop_too_short)

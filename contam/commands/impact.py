@@ -7,7 +7,7 @@ from contam.arguments import as_list
 from contam.effects.assessment import ScoreChoice, assess
 from contam.effects.impact import Impact
 from contam.runs.run import Run
-from contam.verdicts import INPUT_COVERAGE, check_threshold
+from contam.verdicts import INPUT_COVERAGE, LEAKED, Criteria
 
 
 def impact(
@@ -19,13 +19,15 @@ def impact(
     metric: str | None = None,
     frequencies: str | Path | None = None,
     threshold: float = INPUT_COVERAGE,
+    leaked: str | Sequence[str] = LEAKED,
     by_text: bool = False,
 ) -> Impact:
     """Compare a model's scores on contaminated and clean items, and store the outcome for the run's report.
 
     `scores` are lm-evaluation-harness's sample logs, folders of them, or tables of item and score. Without any, the
     accuracies that a probe stored in the run are used. `frequencies` is the output of `contam count --json`.
+    The contaminated items are those whose verdict is one of `leaked`.
     """
-    check_threshold(threshold)
+    criteria = Criteria.of(threshold, leaked)
     choice = ScoreChoice(as_list(scores), benchmark, model, metric, by_text)
-    return assess(Run.open(run), choice, None if frequencies is None else Path(frequencies), threshold)
+    return assess(Run.open(run), choice, None if frequencies is None else Path(frequencies), criteria)

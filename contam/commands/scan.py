@@ -8,13 +8,13 @@ from contam.benchmarks.in_memory import Benchmarks, HeldBenchmark, benchmark_sou
 from contam.benchmarks.load import load_benchmarks
 from contam.commands.options import CorpusOptions, check_keywords, execution_of
 from contam.commands.sources import Corpus, open_source, run_for, sort_out
-from contam.pipeline.scan import ItemSearch, at_threshold
+from contam.pipeline.scan import ItemSearch, judged_by
 from contam.pipeline.search import Search
 from contam.pipeline.update import DEFAULT_RUNS, Outcome, update_run
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.summary import HELD_BENCHMARKS
 from contam.shipped import shipped
-from contam.verdicts import INPUT_COVERAGE, check_threshold
+from contam.verdicts import INPUT_COVERAGE, LEAKED, Criteria
 
 
 def scan(
@@ -28,17 +28,18 @@ def scan(
     rules: bool = False,
     ignore: str | Path | Sequence[str] | None = None,
     threshold: float = INPUT_COVERAGE,
+    leaked: str | Sequence[str] = LEAKED,
     **options: Unpack[CorpusOptions],
 ) -> Outcome[ScanResult]:
     """Look for the items of `benchmarks` in shards, an index or memory, in one pass, and keep the results in `out`.
 
     Each result's `totals` counts its `items` and their verdicts, and has `leaked_share`: of the items that could be
-    judged, those that are `input` or `with-answer`. What the run already holds is not scanned for again.
+    judged, those whose verdict is one of `leaked`. What the run already holds is not scanned for again.
     `rules` also applies the published rules, in the same pass; a benchmark that has them keeps them.
-    `ignore` is a file or a list of items to exempt. `threshold` applies to the totals returned, and not to the run.
+    `ignore` is a file or a list of items to exempt. `threshold` and `leaked` apply only to the totals returned.
     """
     check_keywords(options, CorpusOptions)
-    check_threshold(threshold)
+    criteria = Criteria.of(threshold, leaked)
     execution = execution_of(options)
     given = sort_out(corpus)
     run = run_for(given, out)
@@ -67,4 +68,4 @@ def scan(
     for source in sources:
         if isinstance(source, HeldBenchmark):
             source.save_in(home)
-    return at_threshold(outcome, threshold)
+    return judged_by(outcome, criteria)

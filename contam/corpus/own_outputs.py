@@ -5,13 +5,15 @@ from collections.abc import Collection
 from pathlib import Path
 
 REMOVAL_LOG = "contam-removed.log"  # it lies among cleaned shards
+CARRIED_REVIEWS = "contam-reviews.log"  # and so does this
 CLEAN_WORK = ".contam"
 
 # A file that opens each kind of output, how it begins, and the names that belong to it.
 _SIGNS = {
     "summary.json": (
         rb'\{\s*"format": \d+,\s*"version": "[^"]+",\s*"complete": ',
-        r"summary\.json|results|corpus-files|held-benchmarks|\.work|\.lock|report(\.\w+)?",
+        r"summary\.json|results|corpus-files|held-benchmarks|\.work|\.lock|report(\.\w+)?"
+        r"|reviews(-from-corpus)?\.jsonl|reviews\.parquet",
     ),
     "manifest.json": (
         rb'\{\s*"format": \d+,\s*"tokeniser": ',
@@ -19,6 +21,7 @@ _SIGNS = {
     ),
 }
 _LOG_OPENING = rb'\{"shard":"|$'
+_REVIEWS_OPENING = rb'\{"item_key":"'
 _SCRATCH = re.compile(r"\.draft-[0-9a-f]{16}|\.contam-count-\w+")
 
 
@@ -43,6 +46,8 @@ def is_scratch(folder: Path, name: str) -> bool:
     """Say whether something is only a trace of contam's work, and not worth listing."""
     if name == REMOVAL_LOG:
         return _begins(folder / name, _LOG_OPENING)
+    if name == CARRIED_REVIEWS:
+        return _begins(folder / name, _REVIEWS_OPENING)
     if name == CLEAN_WORK:
         return (folder / name / ".lock").exists() or (folder / name / ".roots.json").exists()
     return name.startswith(".") and _SCRATCH.fullmatch(name) is not None

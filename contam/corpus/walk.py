@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from contam.corpus.file_kinds import Reason, reason_by_name
-from contam.corpus.own_outputs import CLEAN_WORK, REMOVAL_LOG, is_scratch, outputs_in
+from contam.corpus.own_outputs import CARRIED_REVIEWS, CLEAN_WORK, REMOVAL_LOG, is_scratch, outputs_in
 from contam.corpus.selection import Selection
 from contam.corpus.storage import filesystem, remote_errors, without_credentials
 from contam.errors import ContamError
@@ -184,7 +184,7 @@ def remote_files(url: str, selection: Selection) -> list[FoundFile]:
 
 def _remote_reason(name: str, has_documents: bool, selection: Selection) -> Reason | None:
     parts = name.split("/")
-    if parts[-1] == REMOVAL_LOG or CLEAN_WORK in parts:
+    if parts[-1] in (REMOVAL_LOG, CARRIED_REVIEWS) or CLEAN_WORK in parts:
         return Reason.OWN_OUTPUT
     if has_documents and parts[0] == "attributes":
         return Reason.NOT_TRAINING_DATA

@@ -19,6 +19,7 @@ from contam.progress import log
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
+from contam.verdicts import Criteria
 from contam.wording import some
 
 _CAUSES_SHOWN = 5
@@ -35,14 +36,14 @@ class ScoreChoice:
     by_text: bool
 
 
-def assess(run: Run, choice: ScoreChoice, frequencies: Path | None, threshold: float) -> Impact:
+def assess(run: Run, choice: ScoreChoice, frequencies: Path | None, criteria: Criteria) -> Impact:
     sought = run.scans(choice.benchmark or ())
     files = score_files(choice.paths)
     entries = _chosen_entries(run, sought, files, choice)
     with Run.writing(run.path) as run:
         scan, scores = _line_up(run, choice.benchmark or entries[0].benchmark, entries, choice.by_text)
         items = run.table(scan, "items")
-        impact = measure(JudgedScan(run, scan), scores, choice.model or entries[0].model, entries[0].metric, threshold)
+        impact = measure(JudgedScan(run, scan), scores, choice.model or entries[0].model, entries[0].metric, criteria)
         if frequencies:
             impact = replace(impact, frequencies=_by_frequency(frequencies, scan, items, scores))
             files.append(frequencies)

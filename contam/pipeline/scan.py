@@ -16,8 +16,9 @@ from contam.pipeline.update import Outcome
 from contam.progress import log
 from contam.runs.kinds.scan import ITEMS, ScanResult, scan_totals
 from contam.runs.result_folder import Tables
+from contam.runs.review_files import ReviewFiles
 from contam.runs.run import Run
-from contam.verdicts import INPUT_COVERAGE, PARTIAL_COVERAGE
+from contam.verdicts import INPUT_COVERAGE, PARTIAL_COVERAGE, Criteria
 
 _MATCHING = 2  # the version of the rules by which copies are judged: results of another are not reused
 _ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that are columns too
@@ -80,11 +81,11 @@ class ItemSearch:
         return pa.table([columns.get(field.name, pa.nulls(len(items), field.type)) for field in ITEMS], schema=ITEMS)
 
 
-def at_threshold(outcome: Outcome[ScanResult], threshold: float) -> Outcome[ScanResult]:
-    """Return an outcome with the totals that its results have at a threshold."""
-    if threshold == INPUT_COVERAGE:
+def judged_by(outcome: Outcome[ScanResult], criteria: Criteria) -> Outcome[ScanResult]:
+    """Return an outcome with the totals that its results have by some criteria, and after the run's reviews."""
+    if criteria == Criteria() and not ReviewFiles(outcome.run).read():
         return outcome
     from contam.runs.judging import JudgedScan  # with Arrow's compute functions, which most scans do not need
 
     run = Run.open(outcome.run)
-    return replace(outcome, results=[JudgedScan(run, scan).result(threshold) for scan in outcome.results])
+    return replace(outcome, results=[JudgedScan(run, scan).result(criteria) for scan in outcome.results])

@@ -13,6 +13,7 @@ from contam.runs.kinds.probe import ProbeResult
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
 from contam.runs.summary import CorpusRecord
+from contam.verdicts import Criteria
 
 Chosen = dict[tuple[str, str], list[int]]  # by command and name: the positions of the rows most worth showing
 
@@ -53,7 +54,7 @@ def gather(run: Run, threshold: float) -> tuple[RunContents, Chosen]:
                 if outdated := result.outdated_by(results):
                     contents.outdated.setdefault(result.benchmark, []).append(outdated)
                 else:
-                    contents.impacts.append(stored_impact(run, result, threshold))
+                    contents.impacts.append(stored_impact(run, result, Criteria(threshold)))
             case ProbeResult():
                 probe = {**result.totals, "name": result.name, "settings": result.settings, "gaps": result.gaps}
                 contents.probes.append(probe)

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeVar, overload
 
@@ -29,11 +30,14 @@ from contam.runs.result_folder import (
     table_file,
     write_result,
 )
+from contam.runs.review_files import ReviewFiles
+from contam.runs.reviews import Reviews, digest_of
 from contam.runs.summary import (
     FILE_LISTS,
     FORMAT,
     RESULTS,
     SUMMARY,
+    WORK,
     CorpusRecord,
     Summary,
     is_run,
@@ -46,7 +50,8 @@ from contam.store.tables import conformed, open_table, read_as, write_table
 
 R = TypeVar("R", bound=Result)
 
-_WORK = ".work"
+_REFRESH_LOCK = "refresh"  # a folder in `WORK`
+_REVIEWS = "reviews"  # the derived table of the matches that have one
 
 
 class Run:
@@ -56,6 +61,8 @@ class Run:
 
     def __init__(self, path: Path, summary: Summary | None) -> None:
         self.path = path
+        self.review_files = ReviewFiles(path)
+        self._derived_reviews = summary.reviews if summary else None
         self._watch = CorpusWatch(whole_corpus(path, summary.corpus)) if summary and summary.corpus else None
         self._stored = self._load(summary) if summary else {}  # by folder
         self._damage: dict[Path, Path | None] = {}  # the first damaged file in each folder that has been checked
@@ -73,6 +80,22 @@ class Run:
     def writing(cls, path: str | Path, wait: bool = False) -> Iterator[Self]:
         """Yield the run, new if need be, to its only writer, and bring its derived files up to date afterwards."""
         path = Path(path)
+        if (refreshing := path / WORK / _REFRESH_LOCK).is_dir():
+            with sole_writer(refreshing, wait=True):
+                pass  # a refresh runs unasked, so a command waits for it, and is not turned away
+        with cls._locked(path, wait) as run:
+            yield run
+
+    @classmethod
+    def refresh(cls, path: Path) -> None:
+        """Bring the derived files up to date with the reviews, unless they are. It fails while a command writes."""
+        if not ReviewFiles(path).are_derived():
+            with sole_writer(path / WORK / _REFRESH_LOCK, wait=True), cls._locked(path, wait=False):
+                pass
+
+    @classmethod
+    @contextmanager
+    def _locked(cls, path: Path, wait: bool) -> Iterator[Self]:
         with sole_writer(path, wait):
             if not is_run(path):
                 cls._check_free(path)
@@ -81,6 +104,7 @@ class Run:
                 remove_drafts(folder)
             run = cls.open(path)
             run._forget_deleted()
+            run.review_files.read()  # a broken line is reported before the work, not after it
             yield run
             run._derive()
 
@@ -93,6 +117,11 @@ class Run:
     @property
     def corpus(self) -> CorpusRecord | None:
         return self._watch.corpus if self._watch else None
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        """As they stood when first asked for, so that one command sees one state of them."""
+        return self.review_files.read()
 
     @overload
     def results(self) -> list[Result]: ...
@@ -171,14 +200,16 @@ class Run:
 
     def work_folder(self, name: str) -> Path:
         """Where a command may keep what spares it work next time."""
-        return self.path.absolute() / _WORK / name
+        return self.path.absolute() / WORK / name
 
     def owns(self, place: Path) -> bool:
         own = [
             self.path / RESULTS,
             self.path / FILE_LISTS,
             self.path / SUMMARY,
-            *map(self.derived_file, _all_schemas()),
+            self.review_files.own,
+            self.review_files.carried,
+            *map(self.derived_file, [*_all_schemas(), _REVIEWS]),
         ]
         return any(place.resolve().is_relative_to(path.resolve()) for path in own)
 
@@ -187,6 +218,7 @@ class Run:
     def set_corpus(self, corpus: CorpusRecord, just_listed: bool = False) -> None:
         """Results that were found in another state of the corpus become incomplete."""
         self._watch = CorpusWatch(corpus, just_listed)
+        self.review_files.take_from(corpus)
 
     def put(self, result: Result, tables: Tables) -> None:
         """Replace a result, and delete the chunks of the old one unless another result still rests on them."""
@@ -201,7 +233,7 @@ class Run:
 
     def mark_unfinished(self) -> None:
         """Say that the derived files cannot be relied on until this writer ends."""
-        self._write_summary(complete=False)
+        self._write_summary(False, self.results())
 
     @classmethod
     def _check_free(cls, path: Path) -> None:
@@ -274,6 +306,12 @@ class Run:
 
     def _derive(self) -> None:
         """Rewrite the run's own files from its results, the summary last."""
+        self.reviews = self.review_files.read()
+        reviewed = None
+        if self.reviews:
+            from contam.runs.reviewed_tables import ReviewedTables  # it is slow to import
+
+            reviewed = ReviewedTables(self, [s for s in self.results(ScanResult) if not self._damaged_file(s)])
         holders = self._holders()
         for table, schema in _all_schemas().items():
             results = holders.get(table)
@@ -283,17 +321,25 @@ class Run:
                 continue
             files = [file for result in results for file in self._files(result, table)]
             with building(self.derived_file(table)) as draft:
-                if len(files) == 1 and pq.read_schema(files[0]).names == schema.names:
+                if reviewed and table in reviewed.TABLES:
+                    write_table(draft, schema, reviewed.pieces(table))
+                elif len(files) == 1 and pq.read_schema(files[0]).names == schema.names:
                     shutil.copyfile(files[0], draft)
                 else:
                     write_table(draft, schema, read_as(files, schema))
-        self._write_summary(self.complete)
+        if reviewed:
+            with building(self.derived_file(_REVIEWS)) as draft:
+                write_table(draft, reviewed.REVIEWS, reviewed.reviews())
+        elif self._derived_reviews:
+            remove(self.derived_file(_REVIEWS))
+        self._derived_reviews = digest_of(self.reviews)
+        self._write_summary(self.complete, reviewed.with_totals(self.results()) if reviewed else self.results())
 
-    def _write_summary(self, complete: bool) -> None:
-        results = msgspec.to_builtins(self.results())
+    def _write_summary(self, complete: bool, results: Sequence[Result]) -> None:
         tables = sorted(self._holders()) if self._stored else []
         corpus = stored_corpus(self.path, self.corpus) if self.corpus else None
-        write_summary(self.path, Summary(FORMAT, __version__, complete, results, corpus, tables))
+        records = msgspec.to_builtins(results)
+        write_summary(self.path, Summary(FORMAT, __version__, complete, records, corpus, tables, self._derived_reviews))
         remove_other_lists(self.path, corpus)
 
 

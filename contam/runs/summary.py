@@ -14,6 +14,7 @@ FORMAT = 2
 MOST_LISTED = 1000  # shards, and files passed over; with more, a Parquet file has them all
 SUMMARY = "summary.json"
 RESULTS = "results"
+WORK = ".work"
 FILE_LISTS = "corpus-files"
 HELD_BENCHMARKS = "held-benchmarks"  # copies of those that were given in memory
 
@@ -60,6 +61,7 @@ class Summary(msgspec.Struct, frozen=True):
     results: list[dict[str, Any]]  # as in each `result.json`, with the gaps at the time
     corpus: CorpusRecord | None = None
     tables: list[str] = []  # the Parquet files that its results call for
+    reviews: str | None = None  # a digest of those that its tables and totals have
 
 
 def is_run(path: str | Path) -> bool:

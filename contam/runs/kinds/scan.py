@@ -1,8 +1,10 @@
 """What a scan found of one benchmark."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import msgspec
 import pyarrow as pa
 
 from contam.finders.overlap import tables as overlap
@@ -10,8 +12,10 @@ from contam.finders.rules import tables as rules
 from contam.runs.result import ACCOUNT_TABLES, Result
 from contam.store.columns import COUNT, FLAG, NUMBER, SPANS, TEXT, TEXTS
 from contam.verdicts import LEAKED, VERDICTS, Verdict
+from contam.wording import plural
 
 IGNORED = "ignored"  # the setting that lists the exempt items
+REVIEWED = "reviewed"  # among the totals, if a person has decided on any match
 
 ITEMS = pa.schema(
     {
@@ -39,6 +43,21 @@ ITEMS = pa.schema(
 )
 
 
+class Reviewed(msgspec.Struct, frozen=True):
+    """What a person's decisions did to a scan."""
+
+    matches: int = 0  # that have a decision
+    changed_matches: int = 0  # whose verdict is no longer the scan's
+    changed_items: int = 0
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"A person reviewed {plural(self.matches, 'match', 'matches')}, and changed the verdict of "
+            f"{plural(self.changed_matches, 'match', 'matches')} and {plural(self.changed_items, 'item')}."
+        )
+
+
 class ScanResult(Result, frozen=True, tag="scan"):
     """What a scan found of one benchmark. `totals` has `items`, a count for each verdict, and `leaked_share`."""
 
@@ -57,6 +76,10 @@ class ScanResult(Result, frozen=True, tag="scan"):
     def leaked_share(self) -> float | None:
         """Of the items that could be judged; None if none could."""
         return self.totals.get("leaked_share")
+
+    @property
+    def reviewed(self) -> Reviewed:
+        return msgspec.convert(self.totals.get(REVIEWED, {}), Reviewed)
 
     @property
     def origin(self) -> dict[str, Any]:
@@ -81,13 +104,13 @@ class ScanResult(Result, frozen=True, tag="scan"):
         return [name for name in self.SCHEMAS if self.has_rules or name not in rules.TABLES]
 
 
-def scan_totals(items: pa.Table) -> dict[str, Any]:
+def scan_totals(items: pa.Table, leaked: Sequence[Verdict] = LEAKED) -> dict[str, Any]:
     """Count a table of items by their verdicts."""
     verdicts = zip(items["verdict"].to_pylist(), items["ignored"].to_pylist(), strict=True)
     counts = Counter(verdict for verdict, is_ignored in verdicts if not is_ignored)
     judged = counts.total() - counts[Verdict.TOO_SHORT]
-    leaked = sum(counts[verdict] for verdict in LEAKED)
+    leaks = sum(counts[verdict] for verdict in leaked)
     totals: dict[str, Any] = {"items": len(items), **{verdict.value: counts[verdict] for verdict in VERDICTS}}
     if ignored := len(items) - counts.total():
         totals[IGNORED] = ignored
-    return totals | {"leaked_share": leaked / judged if judged else None}
+    return totals | {"leaked_share": leaks / judged if judged else None}
