@@ -35,6 +35,7 @@ _EXPORTS = {
     "commands.search": ["search"],
     "commands.show": ["show"],
     "commands.sql": ["sql"],
+    "commands.trace": ["trace"],
     "corpus.documents": ["Document"],
     "corpus.problem": ["Problem"],
     "effects.frequencies": ["Band", "ByFrequency"],
@@ -43,8 +44,11 @@ _EXPORTS = {
     "execution.chunks": ["Estimate"],
     "finders.overlap.preview": ["ItemPreview", "PartPreview", "Preview", "Template"],
     "index.build": ["Built"],
+    "index.cancelling": ["CancelledError"],
+    "index.index": ["Index", "MarkedDocument"],
     "index.info": ["IndexInfo", "Size"],
     "index.search": ["SearchResult", "Snippet"],
+    "index.trace": ["Trace", "TracedSpan"],
     "models.settings": ["Model", "Tuning"],
     "pipeline.checking": ["Match"],
     "pipeline.count": ["Count", "Frequencies", "PairCount", "TermCount"],
@@ -106,6 +110,7 @@ if TYPE_CHECKING:
     from contam.commands.search import search as search
     from contam.commands.show import show as show
     from contam.commands.sql import sql as sql
+    from contam.commands.trace import trace as trace
     from contam.corpus.documents import Document as Document
     from contam.corpus.problem import Problem as Problem
     from contam.effects.frequencies import Band as Band
@@ -123,10 +128,15 @@ if TYPE_CHECKING:
     from contam.finders.overlap.preview import Preview as Preview
     from contam.finders.overlap.preview import Template as Template
     from contam.index.build import Built as Built
+    from contam.index.cancelling import CancelledError as CancelledError
+    from contam.index.index import Index as Index
+    from contam.index.index import MarkedDocument as MarkedDocument
     from contam.index.info import IndexInfo as IndexInfo
     from contam.index.info import Size as Size
     from contam.index.search import SearchResult as SearchResult
     from contam.index.search import Snippet as Snippet
+    from contam.index.trace import Trace as Trace
+    from contam.index.trace import TracedSpan as TracedSpan
     from contam.models.settings import Model as Model
     from contam.models.settings import Tuning as Tuning
     from contam.pipeline.checking import Match as Match

@@ -19,6 +19,7 @@ _COMMANDS = (
     "index",
     "info",
     "search",
+    "trace",
     "count",
     "benchmarks",
     "labels",

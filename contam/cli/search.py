@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--none", "none_of", metavar="PHRASE", multiple=True, help="It must not be there. Repeatable.")
 @click.option("--source", "sources", multiple=True, help="Search only this source. Repeatable.")
 @click.option("--limit", type=click.IntRange(0), default=10, help="Snippets to show. Totals do not depend on it.")
+@click.option("--offset", type=click.IntRange(0), default=0, help="Documents to pass over before the snippets.")
 @json_option
 def command(query: tuple[str, ...], all_of: tuple[str, ...], as_json: bool, **arguments: Any) -> None:
     """Count the documents of INDEX that hold the phrase QUERY, or each of several.

@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Event
 
-from contam.arguments import as_list
-from contam.errors import ContamError
 from contam.index.index import Index
-from contam.index.search import PhraseSearch, SearchResult, search_index
-from contam.text.plain import tokens
-
-QUERY_CHARACTERS = 10_000
+from contam.index.search import SearchResult
 
 
 def search(
@@ -20,26 +16,16 @@ def search(
     none_of: str | Sequence[str] = (),
     sources: str | Sequence[str] = (),
     limit: int = 10,
+    offset: int = 0,
+    cancel: Event | None = None,
 ) -> SearchResult:
     """Count the documents that hold every phrase of `query`, one of `any_of` and none of `none_of`.
 
-    Phrases are literal, but case, punctuation and markup do not matter. The first `limit` documents give snippets.
+    Phrases are literal, but case, punctuation and markup do not matter. After the first `offset` documents, the next
+    `limit` give snippets, in the index's order. Setting `cancel` from another thread raises `CancelledError`.
     """
     opened = Index.open(index)
-    sought = PhraseSearch(_phrases(query), _phrases(any_of), _phrases(none_of), as_list(sources))
-    if not sought.all_of and not sought.any_of:
-        raise ContamError("There is nothing to search for. Give a phrase.")
-    return search_index(opened, sought, limit)
-
-
-def _phrases(texts: str | Sequence[str]) -> list[list[str]]:
-    return [_words(text) for text in as_list(texts)]
-
-
-def _words(text: str) -> list[str]:
-    if len(text) > QUERY_CHARACTERS:
-        raise ContamError(f"A phrase may have up to {QUERY_CHARACTERS:,} characters. For a long text, use contam scan.")
-    words = tokens(text)
-    if not words:
-        raise ContamError(f"The phrase {text!r} has no letters or digits, and only those are indexed. Add a word.")
-    return words
+    opened.tell_of_age()
+    return opened.search(
+        query, any_of=any_of, none_of=none_of, sources=sources, limit=limit, offset=offset, cancel=cancel
+    )

@@ -1,10 +1,14 @@
 """An open index. The rest of contam reaches its files only through this."""
 
 import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
+from contam.arguments import as_list
 from contam.index import layout
 from contam.index.manifest import USUAL_FIELDS, Manifest, load_manifest
 from contam.index.part import IndexPart
@@ -15,11 +19,21 @@ if TYPE_CHECKING:
 
     from contam.corpus.documents import Document
     from contam.index.postings import Postings
+    from contam.index.search import SearchResult
+    from contam.index.trace import Trace
 
 _OPEN_PARTS = 256  # each costs eight memory maps
 
 
+@dataclass(frozen=True, slots=True)
+class MarkedDocument:
+    document: "Document"
+    marks: list[tuple[int, int]]  # start and end in its text, in order; marks that overlap are joined
+
+
 class Index:
+    """Get one with `Index.open`, which is cheap to call again. Any number of threads may use it at once."""
+
     exists = staticmethod(layout.is_index)
 
     def __init__(self, path: Path, manifest: Manifest) -> None:
@@ -46,6 +60,40 @@ class Index:
             with part.reading():  # a source is spelt alike for every tokeniser
                 names.update(self.postings(part).by_source(Query.all_query()))
         return sorted(names)
+
+    def search(
+        self,
+        query: str | Sequence[str] = (),
+        *,
+        any_of: str | Sequence[str] = (),
+        none_of: str | Sequence[str] = (),
+        sources: str | Sequence[str] = (),
+        limit: int = 10,
+        offset: int = 0,
+        cancel: Event | None = None,
+    ) -> "SearchResult":
+        """Search as `contam.search` does."""
+        from contam.index.search import PhraseSearch, phrases_of, search_index
+
+        sought = PhraseSearch(phrases_of(query), phrases_of(any_of), phrases_of(none_of), as_list(sources))
+        return search_index(self, sought, offset, limit, cancel)
+
+    def trace(self, text: str, *, examples: int = 3, cancel: Event | None = None) -> "Trace":
+        """Trace a text as `contam.trace` does."""
+        from contam.index.trace import trace_text
+
+        return trace_text(self, text, examples, cancel)
+
+    def marked(self, shard: str, line: int, phrases: str | Sequence[str] = ()) -> MarkedDocument | None:
+        """Return a whole document, and every place in it that holds one of `phrases`."""
+        from contam.index.snippets import marks_in
+        from contam.text.plain import tokens
+
+        document = self.document(shard, line)
+        if document is None:
+            return None
+        sought = [words for words in map(tokens, as_list(phrases)) if words]
+        return MarkedDocument(document, marks_in(document.text, sought))
 
     def tell_of_age(self) -> None:
         """Say what an index that an earlier contam built cannot do."""

@@ -4,18 +4,23 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from threading import Event
 from typing import Any
 
 from tantivy import Occur, Query
 
+from contam.arguments import as_list
 from contam.errors import ContamError
+from contam.index.cancelling import stop_if_set
 from contam.index.index import Index
 from contam.index.part import IndexPart
 from contam.index.postings import any_of, phrase, term
+from contam.text.plain import tokens
 from contam.wording import some
 
 Phrases = Sequence[Sequence[str]]  # each as its tokens
 
+QUERY_CHARACTERS = 10_000
 _SOURCES_SHOWN = 30
 
 
@@ -48,8 +53,30 @@ class PhraseSearch:
     sources: Sequence[str]  # all, if there are none
 
 
-def search_index(index: Index, search: PhraseSearch, limit: int) -> SearchResult:
-    index.tell_of_age()
+def phrases_of(texts: str | Sequence[str]) -> list[list[str]]:
+    return [_words(text) for text in as_list(texts)]
+
+
+def _words(text: str) -> list[str]:
+    if len(text) > QUERY_CHARACTERS:
+        raise ContamError(
+            f"A phrase may have up to {QUERY_CHARACTERS:,} characters. For a long text, use contam trace."
+        )
+    words = tokens(text)
+    if not words:
+        raise ContamError(f"The phrase {text!r} has no letters or digits, and only those are indexed. Add a word.")
+    return words
+
+
+def ranked(by_source: Mapping[str, int]) -> dict[str, int]:
+    return dict(sorted(by_source.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def search_index(index: Index, search: PhraseSearch, offset: int, limit: int, cancel: Event | None) -> SearchResult:
+    if not search.all_of and not search.any_of:
+        raise ContamError("There is nothing to search for. Give a phrase.")
+    if offset < 0 or limit < 0:
+        raise ContamError("A search's offset and limit cannot be negative. Give 0 or more.")
     search = replace(search, sources=[name for wanted in search.sources for name in _sources_named(index, wanted)])
     find = (
         partial(_in_postings, index, _query(search))
@@ -58,18 +85,20 @@ def search_index(index: Index, search: PhraseSearch, limit: int) -> SearchResult
     )
     by_source = Counter[str]()
     snippets: list[Snippet] = []
+    passed = 0
     for part in index.parts:
+        stop_if_set(cancel)
         with part.reading():
-            found, rows = find(part, limit - len(snippets))
+            skipped = max(0, offset - passed)
+            found, rows = find(part, skipped + limit - len(snippets))
             by_source.update(found)
-            if rows:
+            passed += sum(found.values())
+            if rows := rows[skipped:]:
                 from contam.index.snippets import excerpts_of  # totals alone should not wait for Numba
 
-                for batch, document, text, start, marks in excerpts_of(part, rows, [*search.all_of, *search.any_of]):
-                    snippets.append(Snippet(**batch.place(document), text=text, start=start, marks=marks))
+                snippets += excerpts_of(part, rows, [*search.all_of, *search.any_of])
     gaps = index.manifest.gaps
-    ranked = dict(sorted(by_source.items(), key=lambda pair: (-pair[1], pair[0])))
-    return SearchResult(by_source.total(), ranked, snippets, not gaps, gaps, index.manifest.fields)
+    return SearchResult(passed, ranked(by_source), snippets, not gaps, gaps, index.manifest.fields)
 
 
 def _in_postings(index: Index, query: Query, part: IndexPart, most: int) -> tuple[Mapping[str, int], list[int]]:

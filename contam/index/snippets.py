@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from contam.corpus.batch import Batch, pack
 from contam.index.part import IndexPart
+from contam.index.search import Snippet
 from contam.text.arrays import Flags, Hashes, Integers
 from contam.text.tokens import Tokens, tokenise
 
@@ -18,15 +18,7 @@ _MOST_MARKS = 100  # of one phrase
 _TOKENS_AFTER = 100  # enough for the margin
 
 
-class Excerpt(NamedTuple):
-    batch: Batch
-    document: int
-    text: str
-    start: int  # of `text`, in the document
-    marks: list[Span]  # in `text`
-
-
-def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence[str]]) -> Iterator[Excerpt]:
+def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence[str]]) -> Iterator[Snippet]:
     """Yield the first place in each row that holds one of `phrases`."""
     hashed = _hashed(phrases)
     for batch in part.batches(rows):
@@ -37,6 +29,24 @@ def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence
                 place = batch.place(document)
                 raise ValueError(f"its postings and its text disagree on {place['shard']}:{place['line']}")
             yield _excerpt(batch, tokens, document, places)
+
+
+def marks_in(text: str, phrases: Sequence[Sequence[str]]) -> list[Span]:
+    """Return each place where a text holds one of `phrases`, in characters. Those that overlap are joined."""
+    tokens = tokenise(*pack([text]))
+    count = len(tokens.hashes)
+    places = [
+        (start, start + len(one)) for one in _hashed(phrases) for start in _starts(tokens, 0, count, one).tolist()
+    ]
+    characters = tokens.spans(0, 0, count)
+    marks: list[Span] = []
+    for first, last in sorted(places):
+        start, end = characters.item(first, 0), characters.item(last - 1, 1)
+        if marks and start < marks[-1][1]:
+            start, earlier_end = marks.pop()
+            end = max(end, earlier_end)
+        marks.append((start, end))
+    return marks
 
 
 def holders_of(batch: Batch, groups: Sequence[Sequence[Sequence[str]]]) -> list[Flags]:
@@ -71,7 +81,7 @@ def _places(tokens: Tokens, document: int, phrase: Hashes) -> list[Span]:
     return [(start, start + len(phrase)) for start in starts[:_MOST_MARKS].tolist()]
 
 
-def _excerpt(batch: Batch, tokens: Tokens, document: int, places: Sequence[Span]) -> Excerpt:
+def _excerpt(batch: Batch, tokens: Tokens, document: int, places: Sequence[Span]) -> Snippet:
     first, last = places[0]
     reach = min(tokens.bounds.item(document + 1), last + _TOKENS_AFTER)
     spans = tokens.spans(document, first, reach).tolist()
@@ -79,4 +89,4 @@ def _excerpt(batch: Batch, tokens: Tokens, document: int, places: Sequence[Span]
     start = max(0, in_characters[0][0] - _MARGIN)
     end = in_characters[0][1] + _MARGIN
     marks = [(low - start, high - start) for low, high in in_characters if high <= end]
-    return Excerpt(batch, document, batch.text(document)[start:end], start, marks)
+    return Snippet(**batch.place(document), text=batch.text(document)[start:end], start=start, marks=marks)
