@@ -33,6 +33,7 @@ _EXPORTS = {
     "commands.report": ["write_report"],
     "commands.scan": ["scan"],
     "commands.search": ["search"],
+    "commands.serve": ["serve"],
     "commands.show": ["show"],
     "commands.sql": ["sql"],
     "commands.trace": ["trace"],
@@ -42,6 +43,7 @@ _EXPORTS = {
     "effects.impact": ["Impact"],
     "effects.statistics": ["Difference", "FourSubsets", "Gain", "Group", "Subset", "Sweep"],
     "execution.chunks": ["Estimate"],
+    "explorer.server": ["Explorer"],
     "finders.overlap.preview": ["ItemPreview", "PartPreview", "Preview", "Template"],
     "index.build": ["Built"],
     "index.cancelling": ["CancelledError"],
@@ -68,7 +70,7 @@ _EXPORTS = {
     "runs.completeness": ["Read"],
     "runs.gate": ["Gate"],
     "runs.kinds.labels": ["LabelTotals", "LabelsResult", "PatternCount", "PatternWords", "SourceLabels", "TagCount"],
-    "runs.kinds.scan": ["ScanResult"],
+    "runs.kinds.scan": ["Reviewed", "ScanResult"],
     "runs.result": ["Result"],
     "store.database": ["Rows"],
     "verdicts": ["Verdict"],
@@ -108,6 +110,7 @@ if TYPE_CHECKING:
     from contam.commands.report import write_report as write_report
     from contam.commands.scan import scan as scan
     from contam.commands.search import search as search
+    from contam.commands.serve import serve as serve
     from contam.commands.show import show as show
     from contam.commands.sql import sql as sql
     from contam.commands.trace import trace as trace
@@ -123,6 +126,7 @@ if TYPE_CHECKING:
     from contam.effects.statistics import Subset as Subset
     from contam.effects.statistics import Sweep as Sweep
     from contam.execution.chunks import Estimate as Estimate
+    from contam.explorer.server import Explorer as Explorer
     from contam.finders.overlap.preview import ItemPreview as ItemPreview
     from contam.finders.overlap.preview import PartPreview as PartPreview
     from contam.finders.overlap.preview import Preview as Preview
@@ -172,6 +176,7 @@ if TYPE_CHECKING:
     from contam.runs.kinds.labels import PatternWords as PatternWords
     from contam.runs.kinds.labels import SourceLabels as SourceLabels
     from contam.runs.kinds.labels import TagCount as TagCount
+    from contam.runs.kinds.scan import Reviewed as Reviewed
     from contam.runs.kinds.scan import ScanResult as ScanResult
     from contam.runs.result import Result as Result
     from contam.store.database import Rows as Rows

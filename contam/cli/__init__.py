@@ -27,6 +27,7 @@ _COMMANDS = (
     "show",
     "sql",
     "report",
+    "serve",
     "impact",
     "clean",
     "probe",

@@ -1,5 +1,10 @@
 """contam demo"""
 
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
 import click
 
 import contam
@@ -22,7 +27,11 @@ def command(out: str, as_json: bool) -> None:
     if as_json:
         print_json(done)
         return
+    # `make demo` runs it from an environment that is not on the PATH.
+    program = sys.argv[0] if Path(sys.argv[0]).name == "contam" and not shutil.which("contam") else "contam"
     say(f'$ contam search {done.index} "{PHRASE}"\n{done.search.documents} documents\n')
     say(f"$ contam scan {done.index} --benchmark {done.benchmark} --out {done.scan.run}")
     print_totals(done.scan)
     say(f"\nThe report is at {done.report}")
+    say("\nTo search the corpus and review the matches in a browser, run this and open the address that it prints:")
+    say(f"  {shlex.join([program, 'serve', str(done.index), str(done.scan.run)])}")

@@ -18,7 +18,7 @@ from contam.terminal import inert
 
 SIGNATURE = '<meta name="generator" content="contam">'
 _EVIDENCE_BYTES = 4_000_000
-_TEMPLATES = Path(__file__).parent / "templates"
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,29 +39,29 @@ class _Axis:
         return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
 
-_environment = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_TEMPLATES),
+environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     finalize=lambda value: inert(value) if type(value) is str else value,
 )
-_environment.filters |= {"spell": spell, "percent": percent, "css": lambda share: f"{100 * share:.2f}%"}
-_environment.globals |= {"name_of": name_of, "axis": _Axis.around}
+environment.filters |= {"spell": spell, "percent": percent, "css": lambda share: f"{100 * share:.2f}%"}
+environment.globals |= {"name_of": name_of, "axis": _Axis.around}
 
 
 def render(page: Page, pages: Sequence[Page], evidence: Evidence | None = None) -> str:
     """Return one page, with links to the other `pages` and as much of `evidence` as keeps it quick to open."""
-    draw = _environment.get_template("blocks.html").module.card  # type: ignore[attr-defined]
+    draw = environment.get_template("blocks.html").module.card  # type: ignore[attr-defined]
     drawn, size = {}, 0
     for card in evidence.cards if evidence else ():
         drawn[id(card)] = markup = draw(card)
         if (size := size + len(markup.encode())) > _EVIDENCE_BYTES:
             break
     cards = in_reading_order(card for card in evidence.cards if id(card) in drawn) if evidence else []
-    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "filters.js"))
-    return _environment.get_template("page.html").render(
+    style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "filters.js"))
+    return environment.get_template("page.html").render(
         page=page,
         pages=pages,
         evidence=evidence,

@@ -71,6 +71,9 @@ class JudgedScan:
         items = self._reviewed["item_row"].to_numpy()
         return _with_verdicts(self._items, strongest_by_item(ranks, items, self._reviewed_ranks(threshold)))
 
+    def unreviewed_items(self, threshold: float) -> pa.Table:
+        return _with_verdicts(self._items, self._unreviewed_item_ranks(threshold))
+
     def counted_items(self, threshold: float) -> pa.Table:
         """Return the items but for those that are exempt."""
         return self.items(threshold).filter(~self.is_ignored)

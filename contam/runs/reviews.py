@@ -41,6 +41,10 @@ class Review(msgspec.Struct, frozen=True, omit_defaults=True):
     line: int | None = None
     time: str = ""
 
+    def __post_init__(self) -> None:
+        if not (_KEY.fullmatch(self.item_key) and _KEY.fullmatch(self.match_key)):
+            raise ValueError("a key is not 16 hexadecimal digits")
+
 
 Reviews = Mapping[str, Review]  # by the match's key
 
@@ -120,11 +124,8 @@ def _parsed(place: str, line: str) -> Review:
         record = msgspec.json.decode(line, type=dict[str, Any])
         if isinstance(record.get("decision"), str):
             record["decision"] = re.sub(r"[\s_]+", "-", record["decision"].strip().lower())
-        review = msgspec.convert(record, Review)
+        return msgspec.convert(record, Review)
     except msgspec.DecodeError as error:
         raise ContamError(
             f"{place}: not a review ({error}). Repair or remove the line. A decision is {', '.join(Decision)} or null."
         ) from error
-    if not (_KEY.fullmatch(review.item_key) and _KEY.fullmatch(review.match_key)):
-        raise ContamError(f"{place}: a key is not 16 hexadecimal digits. Repair or remove the line.")
-    return review

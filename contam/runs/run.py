@@ -192,6 +192,11 @@ class Run:
         """Spell a result's name for use in a file's."""
         return folder_name(name)
 
+    @staticmethod
+    def summary_file(run: Path) -> Path:
+        """Every command that changes a run replaces this file."""
+        return run / SUMMARY
+
     def derived_file(self, table: str) -> Path:
         return table_file(self.path, table)
 

@@ -1,0 +1,52 @@
+"""Evidence as the explorer shows it: the report's cards, with a way to the whole document."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from contam.explorer import asking
+from contam.explorer.open_run import RunState
+from contam.report.blocks import Card, Passage
+from contam.report.evidence import ShowCommand, label_card, match_card
+from contam.store.rows import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    row: Row
+    card: Card
+    document: str | None  # its address, if an index that was given holds it
+
+
+def match_entries(state: RunState, matches: Sequence[Row], items: Sequence[Row]) -> list[Entry]:
+    shows = {name: ShowCommand(state.run, state.scans[name]) for name in {match["benchmark"] for match in matches}}
+    return [
+        Entry(match, match_card(match, item | {"scores": []}, shows[match["benchmark"]]), _document(state, match))
+        for match, item in zip(matches, items, strict=True)
+    ]
+
+
+def label_entries(state: RunState, hits: Sequence[Row]) -> list[Entry]:
+    shows = {name: ShowCommand(state.run, state.tasks[name]) for name in {hit["task"] for hit in hits}}
+    return [Entry(hit, label_card(hit, shows[hit["task"]]), _document(state, hit)) for hit in hits]
+
+
+def passage(text: str, marks: Iterable[Sequence[int]], offset: int = 0) -> Passage:
+    """Mark all of a text that starts at `offset`. The marks are in order, and may overlap or lie outside it."""
+    stretches, done = [], 0
+    for mark in marks:
+        start, end = max(done, mark[0] - offset), min(len(text), mark[1] - offset)
+        if start < end:
+            stretches += [(text[done:start], ""), (text[start:end], "match")]
+            done = end
+    return Passage([(piece.replace("\r\n", "\n"), kind) for piece, kind in [*stretches, (text[done:], "")]])
+
+
+def _document(state: RunState, found: Row) -> str | None:
+    copy = asking.given().copy_of(state.run, found["shard"])
+    if copy is None:
+        return None
+    marks = [(found["start"], found["end"])]
+    if found.get("answer_start") is not None:
+        marks.append((found["answer_start"], found["answer_end"]))
+    spelt = [f"{start}-{end}" for start, end in marks]
+    return asking.address("document", index=copy[0], shard=copy[1], line=found["line"], mark=spelt)

@@ -1,0 +1,49 @@
+"""Answer a request: with a page that is drawn with the report's templates, or with the same data as JSON."""
+
+import base64
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+from flask import Response, request
+from markupsafe import Markup
+
+from contam.explorer import asking
+from contam.explorer.cards import passage
+from contam.report import html
+from contam.wording import clip, in_bytes, plural
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_SCRIPT = (_TEMPLATES / "explorer.js").read_text("utf-8")
+_STYLE = "".join(path.read_text("utf-8") for path in (html.TEMPLATES / "page.css", _TEMPLATES / "explorer.css"))
+
+SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
+
+_environment = html.environment.overlay(loader=jinja2.FileSystemLoader([_TEMPLATES, html.TEMPLATES]))
+_environment.globals = _environment.globals | {
+    "script": Markup(_SCRIPT),
+    "style": Markup(_STYLE),
+    "request": request,
+    "passage_of": passage,
+    **{function.__name__: function for function in (asking.address, asking.here, asking.text, asking.texts)},
+    **{function.__name__: function for function in (asking.given, clip, in_bytes, plural)},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What a view found. Its JSON twin is `data`, and its page has that and whatever `more` returns."""
+
+    template: str
+    data: Any
+    more: Callable[[], Mapping[str, Any]] = field(default=dict)
+
+
+def respond(view: View, status: int = 200) -> Response:
+    if asking.wants_json():
+        return Response(msgspec.json.encode(view.data, enc_hook=str), status, mimetype="application/json")
+    return Response(_environment.get_template(view.template).render(data=view.data, **view.more()), status)
