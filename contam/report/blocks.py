@@ -5,12 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-_NAMES = {
-    "with-answer": "With answer",
-    "reworded": "Reworded",
-    "input": "Without answer",
-    "partial": "In part",
-    "passage": "Passage only",
+PASSAGE = "passage"  # the tone of a reading passage that was found without its item
+# Pages use the words of the terminal and of the run's tables, and say what they mean.
+MEANINGS = {
+    "with-answer": "a copy, with its answer",
+    "input": "a copy, with no answer",
+    "reworded": "the item in other words",
+    "partial": "too little to be a leak",
+    "not-found": "no trace in what was read",
+    "too-short": "could not be judged",
+    PASSAGE: "only its reading passage",
+    "dataset": "annotated sentence after sentence",
+    "example": "a few annotations",
+    "mention": "tags with no annotated text",
 }
 NOTHING = "–"
 _NUMBER = re.compile(r"[<≤+−-]?\d.{0,30}")
@@ -37,9 +44,9 @@ class TableBlock:
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     legend: Sequence[str] = ()  # tones
-    shape: Literal["table", "heat", "columns", "scatter", "facts", "folded"] = "table"
+    shape: Literal["table", "heat", "columns", "scatter", "intervals", "facts", "folded"] = "table"
     half: bool = False  # it may stand beside another
-    points: Sequence[tuple[float, float]] = ()  # for a scatter, one for each row
+    points: Sequence[tuple[float, ...]] = ()  # one for each row: x and y, or an interval's low end, value and high end
 
     @property
     def numeric(self) -> list[bool]:
@@ -60,9 +67,11 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Text in stretches, each with its mark: `match`, `gap`, `answer`, `template` or none."""
+    """Text in stretches, each with its mark: `match`, `gap`, `answer`, `template`, `cut` or none."""
 
     stretches: Sequence[tuple[str, str]]
+    is_code: bool = False  # or columns
+    was_escaped: bool = False  # it shows characters where the text has their escapes
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +87,8 @@ class Card:
     document: Passage
     item: Passage | None = None
     facts: Sequence[tuple[str, str]] = ()
+    item_id: str = ""
+    anchor: str = ""  # with none, the card has no link
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,11 +108,8 @@ class Page:
     sections: Sequence[Section]
     method: Section
     tally: Mapping[str, int] = field(default_factory=dict)  # the headline counts, by tone
-
-
-def tone_name(tone: str) -> str:
-    """Spell a verdict or a kind of document for a heading."""
-    return _NAMES.get(tone) or tone.replace("-", " ").capitalize()
+    findings: Sequence[tuple[Cell, str]] = ()  # under the lead: a name, and what was found of it
+    notes: Sequence[str] = ()  # what the lead rests on, and what it cannot say
 
 
 def row(*values: object) -> list[Cell]:
@@ -111,7 +119,7 @@ def row(*values: object) -> list[Cell]:
 def stack(counts: Mapping[str, float], longest: float, text: str | None = None) -> Cell:
     """Return a cell with a bar of `counts`, which is full at `longest`. Its text is their sum unless given."""
     bar = {tone: count / longest for tone, count in counts.items() if count > 0}
-    hint = ", ".join(f"{tone_name(tone)}: {spell(counts[tone])}" for tone in bar if tone != "plain")
+    hint = ", ".join(f"{tone}: {spell(counts[tone])}" for tone in bar if tone != "plain")
     return Cell(spell(sum(counts.values())) if text is None else text, bar=bar, hint=hint)
 
 

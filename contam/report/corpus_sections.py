@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from contam.corpus.layouts import EVERY_FIELD
 from contam.finders.labels.kinds import KINDS, MENTION
-from contam.report.blocks import NOTHING, Cell, Section, TableBlock, percent, row, stack, tone_name
+from contam.report.blocks import NOTHING, Cell, Section, TableBlock, percent, row, stack
 from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
 from contam.verdicts import INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
 from contam.wording import clip, in_bytes, plural, some
@@ -56,10 +56,6 @@ def text_read(findings: Sequence[CorpusFindings]) -> str:
     return f"the {size} of text that was read; the rest was unread, so this result is incomplete"
 
 
-def name_of(verdict: str, complete: bool) -> str:
-    return "Not in what was read" if verdict == Verdict.NOT_FOUND and not complete else tone_name(verdict)
-
-
 def source_table(found: CorpusFindings, title: str = "") -> TableBlock:
     sources, tones = found.sources, MATCHED if isinstance(found, BenchmarkFindings) else KINDS
     shown = sources.listed[:_MOST_SOURCES]
@@ -93,9 +89,7 @@ def benchmark_sections(found: BenchmarkFindings) -> Iterator[Section]:
     if found.subsets:
         yield Section("By subset", [_subsets(found)])
     if found.ignored:
-        rows = [
-            row(clip(one.item), clip(one.input, 200), tone_name(one.verdict), one.documents) for one in found.ignored
-        ]
+        rows = [row(clip(one.item), clip(one.input, 200), one.verdict, one.documents) for one in found.ignored]
         note = "These were exempted with --ignore. They count nowhere else, and cleaning removes nothing for them."
         yield Section("Ignored items", [TableBlock("", ["Item", "Input", "Would have been", "Documents"], rows, note)])
     if found.templates:
@@ -178,7 +172,7 @@ def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], c
     """Tabulate verdicts, with a row for each benchmark or subset."""
     longest = max(leaked_share(counts) for _, counts in groups)
     rows = [row(name, leaked_cell(c, longest), sum(c.values()), *(c[v] for v in VERDICTS)) for name, c in groups]
-    header = [noun, "Leaked", "Items", *(name_of(verdict, complete) for verdict in VERDICTS)]
+    header = [noun, "Leaked", "Items", *VERDICTS]
     return TableBlock("", header, rows, f"Leaked: found with or without the answer. {note}".strip(), LEAKED)
 
 

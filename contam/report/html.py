@@ -1,8 +1,10 @@
 """Write pages as HTML files that need nothing else."""
 
 import base64
+import datetime
 import hashlib
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +13,15 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from contam.report.blocks import Evidence, Page, percent, spell
-from contam.report.corpus_sections import name_of
+from contam.report.blocks import MEANINGS, Evidence, Page, percent, spell
 from contam.report.evidence import in_reading_order
+from contam.report.passages import is_laid_out
 from contam.terminal import inert
+from contam.wording import plural
 
 SIGNATURE = '<meta name="generator" content="contam">'
 _EVIDENCE_BYTES = 4_000_000
-_TEMPLATES = Path(__file__).parent / "templates"
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,37 +42,55 @@ class _Axis:
         return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
 
-_environment = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(_TEMPLATES),
+def asset(name: str) -> Markup:
+    """Return a style sheet or a script, to put inside a page."""
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     finalize=lambda value: inert(value) if type(value) is str else value,
 )
-_environment.filters |= {"spell": spell, "percent": percent, "css": lambda share: f"{100 * share:.2f}%"}
-_environment.globals |= {"name_of": name_of, "axis": _Axis.around}
+environment.filters |= {"spell": spell, "percent": percent, "css": lambda share: f"{100 * share:.2f}%"}
+environment.tests |= {"laid_out": is_laid_out}
+environment.globals |= {"meanings": MEANINGS, "axis": _Axis.around, "asset": asset, "plural": plural}
 
 
 def render(page: Page, pages: Sequence[Page], evidence: Evidence | None = None) -> str:
     """Return one page, with links to the other `pages` and as much of `evidence` as keeps it quick to open."""
-    draw = _environment.get_template("blocks.html").module.card  # type: ignore[attr-defined]
+    draw = environment.get_template("blocks.html").module.card  # type: ignore[attr-defined]
     drawn, size = {}, 0
     for card in evidence.cards if evidence else ():
         drawn[id(card)] = markup = draw(card)
         if (size := size + len(markup.encode())) > _EVIDENCE_BYTES:
             break
     cards = in_reading_order(card for card in evidence.cards if id(card) in drawn) if evidence else []
-    style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", "filters.js"))
-    return _environment.get_template("page.html").render(
+    script = asset("copy.js") + (asset("filters.js") if cards else "")
+    return environment.get_template("page.html").render(
         page=page,
         pages=pages,
+        date=datetime.date.today(),
+        section_ids=_section_ids(page),
         evidence=evidence,
         cards=[drawn[id(card)] for card in cards],
+        has_items=any(card.item for card in cards),
         tones=Counter(card.tone for card in cards),
         sources=Counter(card.source for card in cards).most_common(),
         signature=Markup(SIGNATURE),
-        style=Markup(style),
-        script=Markup(script),
+        script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _section_ids(page: Page) -> list[str]:
+    taken = Counter(["evidence", "filters", "showing", "more", "method"])  # the template's own
+    ids = []
+    for section in page.sections:
+        name = "-".join(re.findall("[a-z0-9]+", section.title.lower())) or "section"
+        taken[name] += 1
+        ids.append(name if taken[name] == 1 else f"{name}_{taken[name]}")
+    return ids

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from contam.effects.frequencies import ByFrequency
 from contam.effects.impact import Impact
 from contam.effects.statistics import EVIDENCE, INCONCLUSIVE, LEAST_FOR_INTERVAL, Difference
-from contam.report.blocks import NOTHING, Cell, TableBlock, percent, row, spell, stack, tone_name
+from contam.report.blocks import NOTHING, Cell, TableBlock, percent, row, spell, stack
 from contam.verdicts import LEAKED, Verdict
 from contam.wording import plural
 
@@ -101,7 +101,7 @@ def _groups(impact: Impact, scale: _Scale) -> TableBlock:
     groups = [
         ("All", impact.all, "plain"),
         ("Contaminated", impact.contaminated, "plain"),
-        *((f"· {tone_name(verdict).lower()}", of[verdict], verdict) for verdict in LEAKED if verdict in of),
+        *((f"· {verdict}", of[verdict], verdict) for verdict in LEAKED if verdict in of),
         ("Clean" if impact.complete else "Others (scan incomplete)", impact.clean, "plain"),
         ("· found in part", of[Verdict.PARTIAL], Verdict.PARTIAL),
         ("· not found", of[Verdict.NOT_FOUND], Verdict.NOT_FOUND),

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from contam.finders.labels.kinds import KINDS
-from contam.report.blocks import Cell, Page, Section, TableBlock, percent, row, stack, tone_name
+from contam.report.blocks import Cell, Page, Section, TableBlock, percent, row, stack
 from contam.report.corpus_sections import (
     benchmark_sections,
     benchmark_sentence,
@@ -83,9 +83,7 @@ def _summaries(contents: RunContents) -> Iterator[Section]:
         longest = max(sum(task.counts.values()) for task in contents.labels)
         rows = [row(_linked("labels", t), stack(t.counts, longest), *t.counts.values()) for t in contents.labels]
         note = "Documents that are annotated with a task's labels, or that mention them."
-        yield Section(
-            "Label leakage", [TableBlock("", ["Task", "Documents", *map(tone_name, KINDS)], rows, note, KINDS)]
-        )
+        yield Section("Label leakage", [TableBlock("", ["Task", "Documents", *KINDS], rows, note, KINDS)])
     outdated = [f"{name}: {sentence}" for name, sentences in contents.outdated.items() for sentence in sentences]
     if contents.impacts or outdated:
         yield Section(

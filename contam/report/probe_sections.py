@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from contam.report.blocks import Cell, Section, TableBlock, row, spell, tone_name
+from contam.report.blocks import Cell, Section, TableBlock, row, spell
 from contam.verdicts import VERDICTS
 from contam.wording import clip
 
@@ -67,9 +67,7 @@ def scores_by_verdict(scores: pa.Table, items: pa.Table) -> TableBlock | None:
     verdicts = [verdict for verdict in VERDICTS if any(verdict in found for found in means.values())]
     rows = [row(clip(", ".join(key), 200), *map(means[key].get, verdicts)) for key in sorted(means)[:_MOST_ROWS]]
     note = f"Means, with the number of items. contam impact tests a difference. {_left_out(list(means), _MOST_ROWS)}"
-    return (
-        TableBlock("", ["Measure", *(tone_name(verdict) for verdict in verdicts)], rows, note.strip()) if rows else None
-    )
+    return TableBlock("", ["Measure", *verdicts], rows, note.strip()) if rows else None
 
 
 def _bars(points: Sequence[Mapping[str, Any]]) -> list[list[Cell]]:

@@ -77,6 +77,11 @@ class ScanResult(Result, frozen=True, tag="scan"):
         """The ids of the items that are exempt. They are among `items`, but not among `counts`."""
         return list(self.settings.get(IGNORED, ()))
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what this scan could and could not find, which reports show beside its counts."""
+        return []
+
     def tables(self) -> list[str]:
         return [name for name in self.SCHEMAS if self.has_rules or name not in rules.TABLES]
 
