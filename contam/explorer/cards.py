@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from contam.explorer import asking
 from contam.explorer.open_run import RunState
 from contam.report.blocks import Card, Passage
-from contam.report.evidence import ShowCommand, label_card, match_card
+from contam.report.cards import ShowCommand, label_card, match_card
+from contam.report.passages import is_laid_out
 from contam.store.rows import Row
+
+_LOOKED_AT = 3000  # characters, to tell code from prose
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,7 @@ class Entry:
 def match_entries(state: RunState, matches: Sequence[Row], items: Sequence[Row]) -> list[Entry]:
     shows = {name: ShowCommand(state.run, state.scans[name]) for name in {match["benchmark"] for match in matches}}
     return [
-        Entry(match, match_card(match, item | {"scores": []}, shows[match["benchmark"]]), _document(state, match))
+        Entry(match, match_card(match, item, shows[match["benchmark"]]), _document(state, match))
         for match, item in zip(matches, items, strict=True)
     ]
 
@@ -38,7 +41,8 @@ def passage(text: str, marks: Iterable[Sequence[int]], offset: int = 0) -> Passa
         if start < end:
             stretches += [(text[done:start], ""), (text[start:end], "match")]
             done = end
-    return Passage([(piece.replace("\r\n", "\n"), kind) for piece, kind in [*stretches, (text[done:], "")]])
+    stretches.append((text[done:], ""))
+    return Passage([(piece.replace("\r\n", "\n"), kind) for piece, kind in stretches], is_laid_out(text[:_LOOKED_AT]))
 
 
 def _document(state: RunState, found: Row) -> str | None:

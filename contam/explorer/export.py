@@ -59,7 +59,9 @@ def _csv(pieces: Iterator[pa.Table], gaps: list[str]) -> Iterator[bytes]:
             elif pa.types.is_string(field.type.value_type):  # offsets are of no use in a spreadsheet
                 flat[field.name] = pc.binary_join(column, " | ")
         file = io.BytesIO()
-        csv.write_csv(for_spreadsheet(pa.table(flat), not gaps, gaps), file, csv.WriteOptions(include_header=not number))
+        csv.write_csv(
+            for_spreadsheet(pa.table(flat), not gaps, gaps), file, csv.WriteOptions(include_header=not number)
+        )
         yield file.getvalue()
 
 

@@ -15,22 +15,22 @@ from markupsafe import Markup
 from contam.explorer import asking
 from contam.explorer.cards import passage
 from contam.report import html
-from contam.wording import clip, in_bytes, plural
+from contam.wording import clip, in_bytes
 
 _TEMPLATES = Path(__file__).parent / "templates"
-_SCRIPT = (_TEMPLATES / "explorer.js").read_text("utf-8")
-_STYLE = "".join(path.read_text("utf-8") for path in (html.TEMPLATES / "page.css", _TEMPLATES / "explorer.css"))
+_SCRIPT = html.asset("copy.js") + Markup((_TEMPLATES / "explorer.js").read_text("utf-8"))
+_STYLE = Markup((_TEMPLATES / "explorer.css").read_text("utf-8"))
 
 SCRIPT_HASH = base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode()
 
 _environment = html.environment.overlay(loader=jinja2.FileSystemLoader([_TEMPLATES, html.TEMPLATES]))
 _environment.globals = _environment.globals | {
-    "script": Markup(_SCRIPT),
-    "style": Markup(_STYLE),
+    "script": _SCRIPT,
+    "style": _STYLE,
     "request": request,
     "passage_of": passage,
     **{function.__name__: function for function in (asking.address, asking.here, asking.text, asking.texts)},
-    **{function.__name__: function for function in (asking.given, clip, in_bytes, plural)},
+    **{function.__name__: function for function in (asking.given, clip, in_bytes)},
 }
 
 

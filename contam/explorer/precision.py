@@ -33,7 +33,8 @@ def precision_of(sample: Sequence[Decision | None], population: int) -> Precisio
     if estimate is None:
         sentence = "Decide on the matches in order, from the first, to see how many are real leaks."
     else:
-        bounds = "all were reviewed" if reviewed == population and not unsure else f"95% interval {low:.0%} to {high:.0%}"
+        is_exact = reviewed == population and not unsure
+        bounds = "all were reviewed" if is_exact else f"95% interval {low:.0%} to {high:.0%}"
         sentence = (
             f"Precision {estimate:.0%} ({bounds}). Of the first {plural(reviewed, 'match', 'matches')}: "
             f"{leak:,} leak, {no_leak:,} no leak, {unsure:,} unsure."

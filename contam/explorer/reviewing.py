@@ -9,7 +9,6 @@ from contam.errors import ContamError
 from contam.explorer.open_run import OpenRun
 from contam.explorer.pages import View, respond
 from contam.explorer.run_views import open_run
-from contam.report.blocks import tone_name
 from contam.runs.reviews import LONGEST_NOTE, ChangedMeanwhileError, Decision, Review, now
 
 
@@ -27,7 +26,9 @@ def review() -> Response:
     try:
         decided = msgspec.json.decode(request.get_data(), type=_Decided)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise ContamError(f"This is not a review ({error}). Send JSON with item_key, match_key and decision.") from error
+        raise ContamError(
+            f"This is not a review ({error}). Send JSON with item_key, match_key and decision."
+        ) from error
     if len(decided.note) > LONGEST_NOTE:
         raise ContamError(f"A note may have up to {LONGEST_NOTE:,} characters. Shorten it.")
     fields = {name: getattr(decided, name) for name in Review.__struct_fields__} | {"time": now()}
@@ -41,10 +42,8 @@ def review() -> Response:
 
 def _standing(run: OpenRun, match_key: str) -> dict[str, Any]:
     present = run.reviews().get(match_key)
-    verdict = run.verdict_of(match_key)
     return {
         "decision": present and present.decision,
         "note": present.note if present else "",
-        "verdict": verdict,
-        "verdict_name": verdict and tone_name(verdict),
+        "verdict": run.verdict_of(match_key),
     }

@@ -50,7 +50,9 @@ class ScanListings:
 
         self.matches = Listing(self._match_pieces(judged), _HELD, "excerpt")
         held = self.matches.held
-        self._ranks, self._as_leaks, self._item_rows = (held[n].to_numpy() for n in ("rank", "rank_as_leak", "item_row"))
+        self._ranks, self._as_leaks, self._item_rows = (
+            held[n].to_numpy() for n in ("rank", "rank_as_leak", "item_row")
+        )
         self.matches.facets = {name: Facet.of(held[name]) for name in ("benchmark", "source", "method", "item")}
         self.matches.facets["verdict"] = Facet.ranked(MATCHED, self._ranks, leaked=criteria.leaked)
         # By the scan's own verdict, so that a card stays where it is when it is reviewed.

@@ -37,19 +37,19 @@ _FORMULA = r"^(\t|[\s\p{Z}\x{feff}]*[-=+@＝＋－＠])"
 def write(run: Run, target: Path, threshold: float) -> None:
     """Write a row for each match or, in a run with no scan, for each labelled document, or else for each score."""
     gaps = run.gaps()
-    # In the header, so that even a file with no rows does not read as clean.
-    warning = ["INCOMPLETE: " + " ".join(inert(" ".join(gaps)).split())] if gaps else []
     writer = None
     with target.open("wb") as file:
         for result, piece in _rows(run, threshold):
-            columns = [
-                *map(_text, piece.columns),
-                pa.repeat(result.complete, len(piece)),
-                *(pa.nulls(len(piece)) for _ in warning),
-            ]
-            piece = pa.table(columns, [*piece.column_names, "complete", *warning])
+            piece = for_spreadsheet(piece, result.complete, gaps)
             writer = writer or csv.CSVWriter(file, piece.schema)
             writer.write(piece)
+
+
+def for_spreadsheet(piece: pa.Table, complete: bool, gaps: list[str]) -> pa.Table:
+    # In the header, so that even a file with no rows does not read as clean.
+    warning = ["INCOMPLETE: " + " ".join(inert(" ".join(gaps)).split())] if gaps else []
+    columns = [*map(_text, piece.columns), pa.repeat(complete, len(piece)), *(pa.nulls(len(piece)) for _ in warning)]
+    return pa.table(columns, [*piece.column_names, "complete", *warning])
 
 
 def _rows(run: Run, threshold: float) -> Iterator[tuple[Result, pa.Table]]:

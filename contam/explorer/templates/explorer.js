@@ -91,7 +91,7 @@ function offerReviewing() {
     else queue.then(() => { if (!failed) one(step > 0 ? "a[rel=next]" : "a[rel=prev]")?.click(); });
   }
 
-  function show(key, { decision, note, verdict, verdict_name }) {
+  function show(key, { decision, note, verdict }) {
     seen.set(key, { decision, note });
     for (const entry of entries.filter(({ match }) => match.match_key === key)) {
       for (const button of all(".review button", entry.node)) button.setAttribute("aria-pressed", button.value === decision);
@@ -99,7 +99,7 @@ function offerReviewing() {
       if (!verdict) continue;
       const label = one(".verdict", entry.node), was = one(".was", entry.node);
       one(".dot", label).className = `dot ${verdict}`;
-      label.lastChild.textContent = verdict_name;
+      label.lastChild.textContent = verdict;
       was.hidden = was.dataset.verdict === verdict;
     }
   }
