@@ -1,13 +1,13 @@
 """Evidence as the explorer shows it: the report's cards, with a way to the whole document."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from contam.explorer import asking
 from contam.explorer.open_run import RunState
 from contam.report.blocks import Card, Passage
 from contam.report.cards import ShowCommand, label_card, match_card
-from contam.report.passages import is_laid_out
+from contam.report.passages import CUT, is_laid_out
 from contam.store.rows import Row
 
 _LOOKED_AT = 3000  # characters, to tell code from prose
@@ -22,10 +22,13 @@ class Entry:
 
 def match_entries(state: RunState, matches: Sequence[Row], items: Sequence[Row]) -> list[Entry]:
     shows = {name: ShowCommand(state.run, state.scans[name]) for name in {match["benchmark"] for match in matches}}
-    return [
-        Entry(match, match_card(match, item, shows[match["benchmark"]]), _document(state, match))
-        for match, item in zip(matches, items, strict=True)
-    ]
+    entries = []
+    for match, item in zip(matches, items, strict=True):
+        # The card gives the scan's reasons, since the page changes the decision without drawing it again.
+        as_scanned = match | {"verdict": match["scan_verdict"], "decision": None}
+        card = replace(match_card(as_scanned, item, shows[match["benchmark"]]), tone=match["verdict"])
+        entries.append(Entry(match, card, _document(state, match)))
+    return entries
 
 
 def label_entries(state: RunState, hits: Sequence[Row]) -> list[Entry]:
@@ -43,6 +46,12 @@ def passage(text: str, marks: Iterable[Sequence[int]], offset: int = 0) -> Passa
             done = end
     stretches.append((text[done:], ""))
     return Passage([(piece.replace("\r\n", "\n"), kind) for piece, kind in stretches], is_laid_out(text[:_LOOKED_AT]))
+
+
+def excerpt(text: str, marks: Iterable[Sequence[int]], start: int) -> Passage:
+    """Mark a stretch of a document, whose marks count from the stretch's own start."""
+    marked = passage(text, marks)
+    return replace(marked, stretches=[("…", CUT), *marked.stretches]) if start else marked
 
 
 def _document(state: RunState, found: Row) -> str | None:

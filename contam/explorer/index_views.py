@@ -10,7 +10,7 @@ from contam.explorer.asking import BrowserLeft, Paging
 from contam.explorer.cards import passage
 from contam.explorer.given import NotGivenError
 from contam.explorer.pages import View
-from contam.explorer.tag_patterns import find_pattern
+from contam.explorer.tag_patterns import find_pattern, pattern_marks
 from contam.index.index import Index
 from contam.index.trace import Trace
 from contam.wording import clip
@@ -42,13 +42,13 @@ def patterns() -> View:
     if not pattern and not asking.wants_json():
         return View("patterns.html", None)
     listing = asking.given().pattern_hits.get((index, pattern), lambda: find_pattern(index, pattern, cancel))
-    selection = listing.select(asking.query("task", "source"), cancel)
+    selection = listing.select(asking.query("source"), cancel)
     rows, paging = asking.page_of(selection)
     data = {
         "total": paging.total,
         "offset": paging.offset,
         "occurrences": int(listing.held["occurrences"].to_numpy()[selection.rows].sum()),
-        "counts": {name: selection.counts(name) for name in ("task", "source")},
+        "counts": {"source": selection.counts("source")},
         "hits": listing.store.take(rows).to_pylist(),
         "gaps": index.manifest.gaps,
     }
@@ -68,7 +68,8 @@ def document() -> View:
     found = _index().marked(shard, line, asking.texts("q"))
     if found is None:
         raise NotGivenError(f"{clip(shard)}:{line}: the index has no document there.")
-    found = replace(found, marks=sorted([*found.marks, *map(_mark, asking.texts("mark"))]))
+    tagged = pattern_marks(found.document.text, asking.text("pattern")) if asking.text("pattern") else []
+    found = replace(found, marks=sorted([*found.marks, *tagged, *map(_mark, asking.texts("mark"))]))
     text, marks = found.document.text, found.marks
 
     def shown() -> dict[str, Any]:

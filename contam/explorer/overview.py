@@ -31,6 +31,7 @@ def _of_run(run: OpenRun) -> dict[str, Any]:
     if listings := state.listings:
         reviewed = listings.as_reviewed(run.reviews())
         benchmarks = {name: _of_benchmark(name, reviewed) for name in state.scans}
+        benchmarks = dict(sorted(benchmarks.items(), key=lambda pair: -_leaked_share(pair[1])))
         leaked = listings.matches.select(Query({"verdict": "leaked"}), BrowserLeft(), reviewed.matches)
         sources = dict(islice(leaked.counts("source").items(), _SOURCES))
     return {
@@ -53,6 +54,10 @@ def _of_benchmark(name: str, reviewed: AsReviewed) -> dict[str, Any]:
         "matches": int(matches.sum()),
         "by_decision": reviewed.matches["decision"].counts(matches),
     }
+
+
+def _leaked_share(benchmark: dict[str, Any]) -> float:
+    return float(benchmark["by_verdict"]["leaked"] / max(1, benchmark["items"]))
 
 
 def _of_task(name: str, labels: Listing) -> dict[str, int]:

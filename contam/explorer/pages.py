@@ -13,7 +13,7 @@ from flask import Response, request
 from markupsafe import Markup
 
 from contam.explorer import asking
-from contam.explorer.cards import passage
+from contam.explorer.cards import excerpt
 from contam.report import html
 from contam.wording import clip, in_bytes
 
@@ -28,7 +28,7 @@ _environment.globals = _environment.globals | {
     "script": _SCRIPT,
     "style": _STYLE,
     "request": request,
-    "passage_of": passage,
+    "excerpt": excerpt,
     **{function.__name__: function for function in (asking.address, asking.here, asking.text, asking.texts)},
     **{function.__name__: function for function in (asking.given, clip, in_bytes)},
 }

@@ -63,7 +63,8 @@ function offerReviewing() {
   const undoKey = `undo ${new URL(address, location).searchParams.get("run") ?? ""} ${new URL(address, location).searchParams.get("token")}`;
   const undoable = () => JSON.parse(sessionStorage.getItem(undoKey) ?? "[]");
   const keepUndoable = (steps) => sessionStorage.setItem(undoKey, JSON.stringify(steps.slice(-200)));
-  let current = entries[0], queue = Promise.resolve(), pending = 0, failed = false, fading;
+  let current = entries.find(({ node }) => one(":target", node)) ?? entries[0];
+  let queue = Promise.resolve(), pending = 0, failed = false, fading;
 
   function say(message, isFailure = false) {
     if (failed && !isFailure) return; // a later success must not hide it
@@ -99,6 +100,7 @@ function offerReviewing() {
       if (!verdict) continue;
       const label = one(".verdict", entry.node), was = one(".was", entry.node);
       one(".dot", label).className = `dot ${verdict}`;
+      label.removeAttribute("title");
       label.lastChild.textContent = verdict;
       was.hidden = was.dataset.verdict === verdict;
     }
