@@ -31,7 +31,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--by-text", is_flag=True, help="Join a log to the items by their text, where its doc_id differs.")
 @json_option
 def command(run: Path, scores: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Compare a model's scores on the contaminated and the clean items of RUN, and add that to its report.
+    """Compare a model's scores on the leaked and the clean items of RUN, and add that to its report.
 
     \b
     Example:

@@ -59,13 +59,13 @@ def _counts(found: "LabelTotals | SourceLabels") -> tuple[int, ...]:
 
 def _print_sources(found: dict[str, "LabelTotals"]) -> None:
     rows = [
-        (task, source.source, in_bytes(source.bytes), *_counts(source), source.per_gb)
+        (task, source.source, in_bytes(source.bytes), *_counts(source), source.annotated_tokens * 1e9 / source.bytes)
         for task, totals in found.items()
         for source in totals.sources
     ]
     if rows:
         say()
-        print_table(("task", "source", "text", *KINDS, "annotated", "leaks per GB"), rows)
+        print_table(("task", "source", "text", *KINDS, "annotated", "annotated per GB"), rows)
 
 
 def _print_tags(found: dict[str, "LabelTotals"]) -> None:

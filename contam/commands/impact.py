@@ -21,7 +21,7 @@ def impact(
     threshold: float = INPUT_COVERAGE,
     by_text: bool = False,
 ) -> Impact:
-    """Compare a model's scores on contaminated and clean items, and store the outcome for the run's report.
+    """Compare a model's scores on leaked and clean items, and store the outcome for the run's report.
 
     `scores` are lm-evaluation-harness's sample logs, folders of them, or tables of item and score. Without any, the
     accuracies that a probe stored in the run are used. `frequencies` is the output of `contam count --json`.

@@ -30,7 +30,7 @@ class Impact:
     verdict: str  # `evidence` of a gain, `no evidence` or `inconclusive`
     all: Group
     clean: Group  # not found, or only in part
-    contaminated: Group  # `input` or `with-answer`
+    contaminated: Group  # those that have leaked
     by_verdict: dict[str, Group]
     unscored: int
     difference: Difference  # contaminated less clean

@@ -61,6 +61,11 @@ def read_entries(path: Path, metric: str | None, usual_names: Sequence[str] = _U
     return entries
 
 
+def is_accuracy(metric: str) -> bool:
+    """Say whether a probe's metric is one that `contam impact` takes from the run."""
+    return metric.partition("/")[0] == "accuracy"
+
+
 def probe_entries(run: Run) -> list[Entry]:
     """Return the accuracies that `contam probe` stored."""
     place = str(run.derived_file("scores"))
@@ -68,7 +73,7 @@ def probe_entries(run: Run) -> list[Entry]:
         Entry(place, score["item"], False, score["metric"], score["value"], score["model"], score["benchmark"])
         for result in run.results(ProbeResult)
         for score in run.table(result, "scores").drop_null().to_pylist()
-        if score["metric"].partition("/")[0] == "accuracy" and math.isfinite(score["value"])
+        if is_accuracy(score["metric"]) and math.isfinite(score["value"])
     ]
     if not entries:
         raise ContamError(f"{run.path}: no probe has scored its items. Give --scores, or run contam probe choice.")

@@ -88,7 +88,7 @@ class LabelSearch:
 
 
 def _sources(task: str, found: ChunkResults) -> list[SourceLabels]:
-    """Return the counts of each source that has a row, beside its size, with the most leaked first."""
+    """Return the counts of each source that has a row, beside its size, with the most annotated text first."""
     kinds: dict[str, Counter[str]] = defaultdict(Counter)
     tokens = Counter[str]()
     for piece in found.pieces("labels", task, ["source", "kind", "annotated_tokens"]):
@@ -108,7 +108,9 @@ def _sources(task: str, found: ChunkResults) -> list[SourceLabels]:
                     per_gb=(counts[DATASET] + counts[EXAMPLE]) * 1e9 / size["bytes"],
                 )
             )
-    return sorted(sources, key=lambda source: (-source.dataset - source.example, -source.mention))
+    return sorted(
+        sources, key=lambda source: (-source.annotated_tokens, -source.dataset - source.example, -source.mention)
+    )
 
 
 def _pattern_count(task: str, pattern: str, found: ChunkResults) -> PatternCount:

@@ -49,6 +49,11 @@ class TableBlock:
     points: Sequence[tuple[float, ...]] = ()  # one for each row: x and y, or an interval's low end, value and high end
 
     @property
+    def is_only_a_picture(self) -> bool:
+        """Whether it draws what is said beside it, so that a format with no charts can do without."""
+        return self.shape == "intervals"
+
+    @property
     def numeric(self) -> list[bool]:
         """Which columns hold only numbers. The first names its row."""
         columns = ({row[i].text for row in self.rows} - {NOTHING} for i in range(len(self.header)))

@@ -1,90 +1,72 @@
-"""The sentences, charts and tables of what was found in the corpus."""
+"""The charts and tables of what was found in the corpus."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from contam.corpus.layouts import EVERY_FIELD
-from contam.finders.labels.kinds import KINDS, MENTION
+from contam.finders.labels.kinds import KINDS
 from contam.report.blocks import NOTHING, Cell, Section, TableBlock, percent, row, stack
-from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
-from contam.verdicts import INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
+from contam.report.findings import BenchmarkFindings, TaskFindings
+from contam.report.sources import BySource, SourceFindings
+from contam.verdicts import BY_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
 from contam.wording import clip, in_bytes, plural, some
 
 _MOST_SOURCES, _MOST_SUBSETS, _MOST_TAGS, _MOST_IDS = 24, 200, 20, 8
-_FOUND_HOW = {Verdict.INPUT: "without it", Verdict.PARTIAL: "in part"}
+_LEAKED_MEANS = f"Leaked: {', '.join(LEAKED[:-1])} or {LEAKED[-1]}."
 
 
-def benchmark_sentence(counts: Mapping[str, int], benchmarks: Sequence[BenchmarkFindings]) -> str:
-    threshold, text = benchmarks[0].threshold, text_read(benchmarks)
-    of = "Of" if threshold == INPUT_COVERAGE else f"At a threshold of {100 * threshold:g}%, of"
-    if not any(counts.values()) and not any(found.ignored for found in benchmarks):
-        return "The scan has not finished, so no item has been judged and this result is incomplete."
-    ignored = sum(len(found.ignored) for found in benchmarks)
-    exempt = f" {plural(ignored, 'more item was', 'more items were')} ignored." if ignored else ""
-    answered = counts[Verdict.WITH_ANSWER]
-    clauses = [f"{answered:,} {'was found with its' if answered == 1 else 'were found with their'} answer"]
-    clauses += [f"{counts[verdict]:,} {_FOUND_HOW.get(verdict, verdict)}" for verdict in MATCHED[1:]]
-    return (
-        f"{of} {plural(sum(counts.values()), 'item')}, {', '.join(clauses)} and {counts[Verdict.NOT_FOUND]:,} not at "
-        f"all, and {counts[Verdict.TOO_SHORT]:,} could not be judged, in {text}.{exempt}"
-    )
-
-
-def task_sentence(task: TaskFindings) -> str:
-    datasets, examples, mentions = (task.counts[kind] for kind in KINDS)
-    return (
-        f"Of {plural(task.read.documents, 'document')}, {plural(datasets, 'holds', 'hold')} a dataset with these "
-        f"labels, {examples:,} a few annotated examples and {mentions:,} only a mention, in {text_read([task])}."
-    )
-
-
-def text_read(findings: Sequence[CorpusFindings]) -> str:
-    """Say how much text the findings rest on, and whether that was all."""
-    least, most = min(f.read.bytes for f in findings), max(f.read.bytes for f in findings)
-    size = in_bytes(most) if least == most else f"{in_bytes(least)} to {in_bytes(most)}"
-    if all(found.complete for found in findings):
-        others = findings[0].passed_over_count
-        but = (
-            f" but {plural(others, 'file or folder that was', 'files or folders that were')} passed over"
-            if others
-            else ""
-        )
-        # A result of format 1 does not say which fields it read.
-        narrowed = {found.settings.get("fields") or EVERY_FIELD for found in findings} - {EVERY_FIELD}
-        if narrowed:
-            return f"{size} of text, with nothing left unread{but} in the fields that were read ({min(narrowed)})"
-        return f"{size} of text, with nothing left unread{but}"
-    return f"the {size} of text that was read; the rest was unread, so this result is incomplete"
-
-
-def source_table(found: CorpusFindings, title: str = "") -> TableBlock:
-    sources, tones = found.sources, MATCHED if isinstance(found, BenchmarkFindings) else KINDS
-    shown = sources.listed[:_MOST_SOURCES]
-    rates = [1e9 * (s.hits - s.found.get(MENTION, 0)) / s.bytes if s.bytes else 0.0 for s in shown]
-    longest = max((sum(source.found.values()) for source in shown), default=0)
+def item_sources(found: BenchmarkFindings) -> TableBlock:
+    shown = found.sources.listed[:_MOST_SOURCES]
+    longest = max((source.leaked for source in shown), default=0)
     rows = [
         row(
-            clip(s.name, 60),
-            stack(s.found, longest),
-            stack({"plain": rate}, max(rates)),
-            in_bytes(s.bytes),
-            s.documents,
+            clip(source.name, 60),
+            stack({verdict: source.found[verdict] for verdict in LEAKED}, longest),
+            *(source.found[verdict] for verdict in MATCHED),
+            source.hits,
+            _per_gb(source.hits, source),
+            in_bytes(source.bytes),
         )
-        for s, rate in zip(shown, rates, strict=True)
+        for source in shown
     ]
-    if tones is MATCHED:
-        header = ["Source", "Items found", "Matches per GB", "Text", "Documents"]
-        note = "An item counts once in each source that has all or part of it. A match is one item in one document."
-    else:
-        header = ["Source", "With labels", "Annotated, per GB", "Text", "Documents"]
-        note = "Counts are of documents. The rate leaves out mentions."
-    if rest := sources.count - len(shown):
-        with_hits, hits = sources.with_hits - sum(s.hits > 0 for s in shown), sources.hits - sum(s.hits for s in shown)
-        note += f" Left out: {plural(rest, 'more source')}, of which {with_hits:,} had a find ({hits:,} in all)."
-    return TableBlock(title, header, rows, note, tones)
+    header = ["Source", "Items leaked", *MATCHED, "Matches", "Matches per GB", "Text"]
+    note = (
+        f"{_LEAKED_MEANS} An item counts once in each source that has it, under its strongest verdict there, so the "
+        "rows may add up to more than the total. A match is one item in one document."
+    )
+    return TableBlock("", header, rows, note + _other_sources(found.sources, shown), LEAKED)
+
+
+def label_sources(task: TaskFindings) -> TableBlock:
+    shown = task.sources.listed[:_MOST_SOURCES]
+    words = [source.annotated_tokens or 0 for source in shown]
+    rows = [
+        row(
+            clip(source.name, 60),
+            stack({"plain": count}, max(words)),
+            percent(count, task.annotated_tokens),
+            _per_gb(count, source),
+            *(source.found[kind] for kind in KINDS),
+            in_bytes(source.bytes),
+        )
+        for source, count in zip(shown, words, strict=True)
+    ]
+    header = ["Source", "Annotated words", "Share", "Annotated per GB", *KINDS, "Text"]
+    note = "A tagged span or a labelled text counts as one word. The three kinds count documents."
+    return TableBlock("", header, rows, note + _other_sources(task.sources, shown))
+
+
+def _per_gb(count: int, source: SourceFindings) -> float:
+    return 1e9 * count / source.bytes if source.bytes else 0.0
+
+
+def _other_sources(sources: BySource, shown: Sequence[SourceFindings]) -> str:
+    if not (rest := sources.count - len(shown)):
+        return ""
+    with_hits, hits = sources.with_hits - sum(s.hits > 0 for s in shown), sources.hits - sum(s.hits for s in shown)
+    return f" Left out: {plural(rest, 'more source')}, of which {with_hits:,} had a find ({hits:,} in all)."
 
 
 def benchmark_sections(found: BenchmarkFindings) -> Iterator[Section]:
-    yield Section("By source", [source_table(found)])
+    yield Section("By source", [item_sources(found)])
     yield Section("Strength of the matches", [*_spread(found), *_rules(found), *_asides(found)])
     if found.subsets:
         yield Section("By subset", [_subsets(found)])
@@ -95,14 +77,13 @@ def benchmark_sections(found: BenchmarkFindings) -> Iterator[Section]:
     if found.templates:
         rows = [row(clip(text, 400), count) for text, count in found.templates.items()]
         note = (
-            "Wording that many items share, such as an instruction, does not count towards a match. These are the "
-            "commonest stretches, with the number of items in which exactly that stretch was discounted."
+            "Template is wording that many items share, such as an instruction. It does not count towards a match. "
+            "These are the commonest stretches, with the number of items that have exactly that one."
         )
-        yield Section("Discounted wording", [TableBlock("", ["Wording", "Items"], rows, note)])
+        yield Section("Template", [TableBlock("", ["Wording", "Items"], rows, note)])
 
 
 def task_sections(task: TaskFindings) -> Iterator[Section]:
-    yield Section("By source", [source_table(task)])
     tables = []
     if notations := sorted(task.notations.items(), key=lambda pair: (-sum(pair[1].values()), pair[0])):
         longest = sum(notations[0][1].values())
@@ -127,22 +108,24 @@ def _spread(found: BenchmarkFindings) -> Iterator[TableBlock]:
             row(f"{tens}–{tens + 9}" if tens < 100 else "100", stack(c, tallest)) for tens, c in found.spread.items()
         ]
         note = f"The share of an item's words that align in one document. The threshold is {100 * found.threshold:g}%."
-        yield TableBlock(
-            "Coverage of the items found", ["Coverage, %", "Items"], rows, note, MATCHED, "columns", half=True
-        )
+        legend = list(found.spread[100])
+        yield TableBlock("Coverage of the copies", ["Coverage, %", "Items"], rows, note, legend, "columns", half=True)
 
 
 def _rules(found: BenchmarkFindings) -> Iterator[TableBlock | str]:
     if not found.rules:
         yield "To see the published rules (13-gram, 8-gram coverage, GPT-4) beside this one, scan with --rules."
         return
-    own = (f"contam: {100 * found.threshold:g}% coverage", found.leaked, found.leaked, found.counts[Verdict.TOO_SHORT])
-    rules = [own, *((rule.name, rule.flagged, rule.also_ours, rule.too_short) for rule in found.rules)]
+    short = found.counts[Verdict.TOO_SHORT]
+    rules: list[tuple[str, int, int, int | None]]
+    rules = [(f"contam: copies, {100 * found.threshold:g}% coverage", found.copies, found.copies, short)]
+    rules += [(f"contam: {v}", found.counts[v], found.counts[v], None) for v in LEAKED if v not in BY_COVERAGE]
+    rules += [(rule.name, rule.flagged, rule.also_ours, rule.too_short) for rule in found.rules]
     longest = max(rule[1] for rule in rules)
     rows = [row(name, stack({"plain": flagged}, longest), *rest) for name, flagged, *rest in rules]
     note = (
-        "Shared: flagged by contam too. Short: too short for the rule. GPT-4's draws three pieces, with a fixed seed. "
-        "Llama's counts model tokens, and is approximated in words."
+        "Shared: leaked by contam's verdict too. Short: too short for the rule. GPT-4's draws three pieces, "
+        "with a fixed seed. Llama's counts model tokens, and is approximated in words."
     )
     yield TableBlock("Beside the published rules", ["Rule", "Flagged", "Shared", "Short"], rows, note, half=True)
 
@@ -168,12 +151,12 @@ def leaked_share(counts: Mapping[str, int]) -> float:
     return sum(counts[verdict] for verdict in LEAKED) / max(1, sum(counts.values()))
 
 
-def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], complete: bool, note: str) -> TableBlock:
+def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], note: str) -> TableBlock:
     """Tabulate verdicts, with a row for each benchmark or subset."""
     longest = max(leaked_share(counts) for _, counts in groups)
     rows = [row(name, leaked_cell(c, longest), sum(c.values()), *(c[v] for v in VERDICTS)) for name, c in groups]
     header = [noun, "Leaked", "Items", *VERDICTS]
-    return TableBlock("", header, rows, f"Leaked: found with or without the answer. {note}".strip(), LEAKED)
+    return TableBlock("", header, rows, f"{_LEAKED_MEANS} {note}".strip(), LEAKED)
 
 
 def _subsets(found: BenchmarkFindings) -> TableBlock:
@@ -183,4 +166,4 @@ def _subsets(found: BenchmarkFindings) -> TableBlock:
     rest = len(ranked) - _MOST_SUBSETS
     note = f"Left out: {plural(rest, 'subset')} with no larger share." if rest > 0 else ""
     groups = [(Cell(clip(name) or NOTHING), counts) for name, counts in ranked[:_MOST_SUBSETS]]
-    return verdict_table("Subset", groups, found.complete, note)
+    return verdict_table("Subset", groups, note)

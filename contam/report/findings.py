@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from contam.finders.labels.kinds import KINDS
+from contam.report.cards import COPY
 from contam.report.sources import BySource, by_source
 from contam.report.survey import survey
 from contam.runs.completeness import Read
@@ -18,9 +19,10 @@ from contam.runs.result import Result
 from contam.runs.run import Run
 from contam.runs.summary import MOST_LISTED
 from contam.store.sums import sum_by
-from contam.verdicts import INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
+from contam.verdicts import BY_COVERAGE, INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
 
 _PALM_SHARE, _LLAMA_SHARES = 0.7, (0.2, 0.8)
+_COPIED = [verdict for verdict in MATCHED if verdict in BY_COVERAGE]
 _MOST_TEMPLATES, _MOST_PROBLEMS = 10, 20
 
 
@@ -29,7 +31,7 @@ class RuleCount:
     name: str
     flagged: int
     too_short: int
-    also_ours: int  # flagged, and `input` or `with-answer` too
+    also_ours: int  # flagged, and leaked by contam's verdict too
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +61,23 @@ class BenchmarkFindings(CorpusFindings):
     threshold: float
     items: int
     ids: dict[str, list[str]]  # by verdict, but for `not-found`
-    spread: dict[int, dict[str, int]]  # items by the tens of their best coverage in percent, and by verdict
+    spread: dict[int, dict[str, int]]  # copied items by the tens of their best coverage in percent, and by verdict
     pieced: int  # items in part that reach the threshold over several documents
     passages: int | None  # items whose context was found; None if none has one
     subsets: dict[str, dict[str, int]]
     rules: list[RuleCount]
     templates: dict[str, int]  # discounted wording, and how many items share it
     ignored: list[IgnoredItem]  # they count nowhere else
+    notes: list[str]  # what the scan could and could not find
+
+    @property
+    def judged(self) -> int:
+        return self.items - self.counts[Verdict.TOO_SHORT]
+
+    @property
+    def copies(self) -> int:
+        """The items that have leaked word for word."""
+        return sum(self.counts[verdict] for verdict in LEAKED if verdict in BY_COVERAGE)
 
     @property
     def leaked(self) -> int:
@@ -74,6 +86,7 @@ class BenchmarkFindings(CorpusFindings):
 
 @dataclass(frozen=True, slots=True)
 class TaskFindings(CorpusFindings):
+    annotated_tokens: int
     notations: dict[str, dict[str, int]]  # documents by notation and kind
     tags: dict[str, tuple[int, int]]  # each tag's occurrences: as annotation, and as a bare string
     patterns: list[PatternCount]
@@ -82,20 +95,22 @@ class TaskFindings(CorpusFindings):
 def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[BenchmarkFindings, list[int]]:
     """Return the findings, and the positions of the matches most worth showing."""
     judged = JudgedScan(run, scan)
-    matches = judged.matches(threshold, ["item", "source", "verdict", "coverage"])
-    counts, chosen = survey(matches, "item", "verdict", MATCHED, "coverage", ["item", "source"])
+    copied: set[str] = set()  # the items that have a match which is no rewording
+    columns = ["item", "source", "verdict", "coverage", "method", "score"]
+    matches = (_with_strength(piece, copied) for piece in judged.matches(threshold, columns))
+    counts, chosen = survey(matches, "item", "verdict", MATCHED, "strength", ["item", "source"])
     counts = sum_by(counts.sort_by("rank"), ["item", "source"], ["count"]).drop_columns("item")
     found = counts.rename_columns({"count": "hits"}).append_column("found", pa.repeat(1, len(counts)))
     items = judged.counted_items(threshold)
     ids: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
-    spread: dict[int, dict[str, int]] = {tens: dict.fromkeys(MATCHED, 0) for tens in range(30, 101, 10)}
+    spread: dict[int, dict[str, int]] = {tens: dict.fromkeys(_COPIED, 0) for tens in range(30, 101, 10)}
     subsets: dict[str, dict[str, int]] = defaultdict(lambda: dict.fromkeys(VERDICTS, 0))
     pieced = 0
-    columns = (items[name].to_pylist() for name in ("item", "verdict", "subset", "coverage", "corpus_coverage"))
-    for item, verdict, subset, coverage, overall in zip(*columns, strict=True):
+    facts = (items[name].to_pylist() for name in ("item", "verdict", "subset", "coverage", "corpus_coverage"))
+    for item, verdict, subset, coverage, overall in zip(*facts, strict=True):
         ids[verdict].append(item)
         subsets[subset or ""][verdict] += 1
-        if verdict in MATCHED:
+        if verdict in _COPIED and item in copied:
             spread[max(30, int(10 * coverage + 1e-9) * 10)][verdict] += 1
             if coverage < threshold <= overall:
                 pieced += 1
@@ -113,6 +128,7 @@ def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[Be
         rules=_rules(items) if scan.has_rules else [],
         templates=_templates(items),
         ignored=_ignored(judged),
+        notes=scan.notes,
     )
     return findings, chosen
 
@@ -126,15 +142,25 @@ def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[in
     for group in sum_by(counts, ["notation", "rank"], ["count"]).to_pylist():
         notations[group["notation"] or ""][KINDS[group["rank"]]] += group["count"]
     tags = sum_by(run.table(labels, "label_tags", ["tag", "annotated", "raw"]), ["tag"], ["annotated", "raw"])
+    annotated = run.table(labels, "label_sources", ["source", "annotated_tokens"])
     findings = TaskFindings(
         **_common(run, labels),
         counts={kind: sum(kinds[kind] for kinds in notations.values()) for kind in KINDS},
-        sources=by_source(run, labels, found, KINDS),
+        sources=by_source(run, labels, found, KINDS, annotated),
+        annotated_tokens=labels.found.annotated_tokens,
         notations=dict(notations),
         tags={tag["tag"]: (tag["annotated"], tag["raw"]) for tag in tags.to_pylist()},
         patterns=labels.found.patterns,
     )
     return findings, chosen
+
+
+def _with_strength(matches: pa.Table, copied: set[str]) -> pa.Table:
+    """Rank copies by coverage and, below them, rewordings by score. Add the copies' items to `copied`."""
+    is_copy = pc.equal(matches["method"].fill_null(COPY), COPY)
+    copied.update(matches["item"].filter(is_copy).unique().to_pylist())
+    below_zero = pc.divide(-1.0, pc.add(pc.max_element_wise(matches["score"], 0.0), 1.0))
+    return matches.append_column("strength", pc.if_else(is_copy, matches["coverage"], below_zero))
 
 
 def _common(run: Run, result: Result) -> dict[str, Any]:

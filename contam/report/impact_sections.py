@@ -1,13 +1,13 @@
 """The sentences and tables of what contamination did to a score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from contam.effects.frequencies import ByFrequency
 from contam.effects.impact import Impact
-from contam.effects.statistics import EVIDENCE, INCONCLUSIVE, LEAST_FOR_INTERVAL, Difference
+from contam.effects.statistics import EVIDENCE, INCONCLUSIVE, LEAST_FOR_INTERVAL, Difference, Group
 from contam.report.blocks import NOTHING, Cell, TableBlock, percent, row, spell, stack
-from contam.verdicts import LEAKED, Verdict
+from contam.verdicts import BY_COVERAGE, LEAKED, Verdict
 from contam.wording import plural
 
 
@@ -42,7 +42,7 @@ def impact_sentence(impact: Impact) -> str:
     )
     if impact.difference.value is not None:
         said += (
-            f": {scale.score(dirty.score)} on {plural(dirty.items, 'contaminated item')} and "
+            f": {scale.score(dirty.score)} on {plural(dirty.items, 'leaked item')} and "
             f"{scale.score(clean.score)} on {plural(clean.items, kind)}, "
             f"a difference of {scale.interval(impact.difference)}"
         )
@@ -63,27 +63,56 @@ def impact_blocks(impact: Impact) -> Iterator[TableBlock | str]:
     yield from (_frequencies(frequencies, scale) for frequencies in impact.frequencies)
 
 
-def impact_summary(impacts: list[Impact]) -> TableBlock:
+def impact_summary(impacts: Sequence[Impact]) -> TableBlock:
+    # Beside other leaks, copies get a column of their own, so that they can be quoted alone.
+    others = [v for v in LEAKED if v not in BY_COVERAGE and any(_of(impact, [v]).items for impact in impacts)]
+    apart: dict[str, Sequence[str]] = {verdict: [verdict] for verdict in others}
+    if apart:
+        apart = {"Copied": [verdict for verdict in LEAKED if verdict in BY_COVERAGE], **apart}
     rows = []
     for impact in impacts:
-        scale, groups = _scale(impact), (impact.all, impact.clean, impact.contaminated)
-        change = NOTHING if impact.difference.value is None else scale.interval(impact.difference)
+        scale = _scale(impact)
+        groups = [impact.all, impact.clean, impact.contaminated, *(_of(impact, each) for each in apart.values())]
         scores = (f"{scale.score(group.score)} ({group.items:,})" if group.items else NOTHING for group in groups)
         name = f"{impact.model} ({impact.metric})"
-        rows.append(
-            row(
-                impact.benchmark,
-                name,
-                *scores,
-                change.replace("95% interval ", "").replace(" points", ""),
-                impact.verdict,
-            )
-        )
+        rows.append(row(impact.benchmark, name, *scores, _difference(impact), impact.verdict))
     clean = "Clean" if all(impact.complete for impact in impacts) else "Others"
-    header = ["Benchmark", "Model", "All", clean, "Contaminated", "Difference (95% interval)", "Gain"]
-    return TableBlock(
-        "", header, rows, "Scores, with the number of items. The difference is contaminated less the rest."
+    header = ["Benchmark", "Model", "All", clean, "Leaked", *apart, "Difference (95% interval)", "Gain"]
+    return TableBlock("", header, rows, "Scores, with the number of items. The difference is leaked less the rest.")
+
+
+def effect_charts(impacts: Sequence[Impact]) -> Iterator[TableBlock]:
+    """Chart each difference with its interval. Scores that are not shares have an axis for each metric."""
+    charts: dict[str, list[tuple[list[Cell], tuple[float, ...]]]] = {}
+    for impact in impacts:
+        difference, in_points = impact.difference, _scale(impact).shares
+        if difference.low is None or difference.value is None or difference.high is None:
+            continue
+        ends = tuple(end * (100 if in_points else 1) for end in (difference.low, difference.value, difference.high))
+        name = f"{impact.model} ({impact.metric})"
+        label = f"{impact.benchmark}: {name}" if len(impacts) > 1 else name
+        said = _difference(impact) + (f", {INCONCLUSIVE}" if impact.verdict == INCONCLUSIVE else "")
+        charts.setdefault("points" if in_points else impact.metric, []).append((row(label, said), ends))
+    note = (
+        "The dot is the difference, and the line its 95% interval. A line that crosses zero is no evidence of a gain."
     )
+    for unit, lines in charts.items():
+        rows, points = zip(*lines, strict=True)
+        title = f"Score on leaked items less that on the rest, in {unit}"
+        yield TableBlock(title, ["Model", "Difference"], rows, note, shape="intervals", points=points)
+
+
+def _of(impact: Impact, verdicts: Sequence[str]) -> Group:
+    """Merge the groups of some verdicts. An impact from an earlier contam may lack one."""
+    groups = [impact.by_verdict[verdict] for verdict in verdicts if verdict in impact.by_verdict]
+    items = sum(group.items for group in groups)
+    return Group(items, sum((group.score or 0) * group.items for group in groups) / items if items else None)
+
+
+def _difference(impact: Impact) -> str:
+    if impact.difference.value is None:
+        return NOTHING
+    return _scale(impact).interval(impact.difference).replace("95% interval ", "").replace(" points", "")
 
 
 def _scale(impact: Impact) -> _Scale:
@@ -100,12 +129,12 @@ def _groups(impact: Impact, scale: _Scale) -> TableBlock:
     of = impact.by_verdict
     groups = [
         ("All", impact.all, "plain"),
-        ("Contaminated", impact.contaminated, "plain"),
+        ("Leaked", impact.contaminated, "plain"),
         *((f"· {verdict}", of[verdict], verdict) for verdict in LEAKED if verdict in of),
         ("Clean" if impact.complete else "Others (scan incomplete)", impact.clean, "plain"),
-        ("· found in part", of[Verdict.PARTIAL], Verdict.PARTIAL),
-        ("· not found", of[Verdict.NOT_FOUND], Verdict.NOT_FOUND),
-        ("Too short to judge", of[Verdict.TOO_SHORT], Verdict.TOO_SHORT),
+        (f"· {Verdict.PARTIAL}", of[Verdict.PARTIAL], Verdict.PARTIAL),
+        (f"· {Verdict.NOT_FOUND}", of[Verdict.NOT_FOUND], Verdict.NOT_FOUND),
+        (Verdict.TOO_SHORT.value, of[Verdict.TOO_SHORT], Verdict.TOO_SHORT),
     ]
     rows = [row(name, scale.bar(g.score, tone), g.items) for name, g, tone in groups if g.items or tone == "plain"]
     note = f"The interval is {impact.difference.method}'s. A difference shows no cause: leaked items may be easier."

@@ -12,7 +12,7 @@ _ESCAPES = str.maketrans(
         **{character: "{" + character + "}" for character in "[]*"},
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"},
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-        **{"−": "$-$", "≤": r"$\leq$", "±": r"$\pm$", "–": "--", "…": r"\ldots{}"},
+        **{"−": "$-$", "≤": r"$\leq$", "±": r"$\pm$", "–": "--", "·": r"\quad{}", "…": r"\ldots{}"},
     }
 )
 _LONGEST_CELL = 40  # characters; a longer one is wrapped
@@ -20,10 +20,11 @@ _LONGEST_CELL = 40  # characters; a longer one is wrapped
 
 def render(overview: Page) -> str:
     warning = rf"\textbf{{Incomplete.}} {_text(' '.join(overview.gaps))} " if overview.gaps else ""
-    lines, lead = ["% Needs \\usepackage{booktabs}. With graphicx too, wide tables shrink to fit."], overview.lead
+    lines = ["% Needs \\usepackage{booktabs}. With graphicx too, wide tables shrink to fit."]
+    lead = " ".join([overview.lead, *overview.notes])
     for section in overview.sections:
         remarks = [block for block in section.blocks if isinstance(block, str)]
-        for table in (block for block in section.blocks if isinstance(block, TableBlock)):
+        for table in (b for b in section.blocks if isinstance(b, TableBlock) and not b.is_only_a_picture):
             lines += _table(table, warning + _text(" ".join([f"{section.title}.", lead, table.note, *remarks])))
             lead = ""
     return "\n".join(lines) + "\n"

@@ -27,6 +27,10 @@ def _page(page: Page, heading: str, level: str) -> Iterator[str]:
     if page.gaps:
         yield "> **This result is incomplete.** " + _text(" ".join(page.gaps))
     yield _text(page.lead)
+    if page.findings:
+        yield "\n".join(f"- **{_text(name.text)}**: {_text(finding)}" for name, finding in page.findings)
+    if page.notes:
+        yield _text(" ".join(page.notes))
     for section in page.sections:
         yield from _section(section, level)
 
@@ -34,7 +38,10 @@ def _page(page: Page, heading: str, level: str) -> Iterator[str]:
 def _section(section: Section, level: str) -> Iterator[str]:
     yield f"{level} {_text(section.title)}"
     for block in section.blocks:
-        yield from _table(block) if isinstance(block, TableBlock) else [_text(block)]
+        if isinstance(block, str):
+            yield _text(block)
+        elif not block.is_only_a_picture:
+            yield from _table(block)
 
 
 def _table(table: TableBlock) -> Iterator[str]:

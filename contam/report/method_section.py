@@ -8,12 +8,19 @@ from typing import Any, Literal
 from contam.report.blocks import Section, TableBlock, row
 from contam.report.findings import BenchmarkFindings, CorpusFindings
 from contam.report.gather import RunContents
+from contam.report.headlines import shared_notes
 from contam.report.probe_sections import Probe, probe_title
 from contam.shipped import shipped
 from contam.verdicts import PARTIAL_COVERAGE, PARTIAL_WORDS
 from contam.wording import clip, in_bytes, plural
 
 _MOST_SHARDS, _LONGEST = 100, 2000
+_REWORDED = (
+    "Where a scan sought rewordings, an item with no copy is reworded if a passage says it in other words. That has "
+    "leaked too, and is always counted apart from the copies. Its method is words, for the item's rare words, names "
+    "and numbers standing together, or encoder, for a sentence encoder's judgement. Its score is the strength of the "
+    "evidence, not a share. A weaker likeness is partial. A loose enough rewording is missed."
+)
 _LABELS = (
     "Tags only select candidates; the text around them decides. A dataset is annotated sentence after sentence, an "
     "example has a few annotated words or sentences, and a mention names the tags with no annotated text. Chance uses "
@@ -24,8 +31,8 @@ _LABELS = (
 def method_section(contents: RunContents, findings: Sequence[CorpusFindings], probes: Sequence[Probe] = ()) -> Section:
     """Describe how `findings` and `probes` came about."""
     blocks: list[TableBlock | str] = []
-    if any(isinstance(found, BenchmarkFindings) for found in findings):
-        blocks.append(_matching(contents.threshold))
+    if benchmarks := [found for found in findings if isinstance(found, BenchmarkFindings)]:
+        blocks += [_matching(contents.threshold), _REWORDED, *_notes(benchmarks)]
     if any(not isinstance(found, BenchmarkFindings) for found in findings):
         blocks.append(_LABELS)
     facts: dict[str, Any] = {"contam": _versions(findings, probes)}
@@ -72,12 +79,21 @@ def _matching(threshold: float) -> str:
     return (
         "Items and documents are compared word by word, ignoring case, punctuation and layout. An item is sought by "
         "each part that identifies it, such as its question, a task's description or a distinctive solution. Coverage "
-        "is the share of that part's own words that align in one place, gaps allowed. An item has leaked at "
-        f"{100 * threshold:g}% or more, if those words are rare enough; a copy that says little must be unedited, or "
-        "have its choices, answer or passage beside it. It is with its answer if the text gives that before the next "
-        f"item. It is found in part from {PARTIAL_COVERAGE:.0%} and {PARTIAL_WORDS} words. An item that no copy could "
-        "flag is too short to judge. A translated or reworded item is not found."
+        "is the share of that part's own words that align in one place. A gap, where the two differ, lowers it but "
+        f"does not end the copy. A copy has leaked at {100 * threshold:g}% or more, if those words are rare enough; one "
+        "that says little must be unedited, or have its choices, answer or passage beside it. Its verdict is "
+        "with-answer if the text gives the answer before the next item, and otherwise input. A lesser copy is partial, "
+        f"from {PARTIAL_COVERAGE:.0%} and {PARTIAL_WORDS} words. An item that no copy could flag is too-short."
     )
+
+
+def _notes(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[str]:
+    """Give the scans' own notes, under the benchmark's name unless all have them."""
+    if shared := shared_notes(benchmarks):
+        yield " ".join(shared)
+    for found in benchmarks:
+        if own := [note for note in found.notes if note not in shared]:
+            yield f"{found.name}: {' '.join(own)}"
 
 
 def _facts(found: CorpusFindings) -> dict[str, Any]:

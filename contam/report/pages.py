@@ -7,29 +7,23 @@ from dataclasses import replace
 import pyarrow as pa
 
 from contam.finders.labels.kinds import KINDS
+from contam.report import headlines
 from contam.report.blocks import Cell, Page, Section, TableBlock, percent, row, stack
-from contam.report.corpus_sections import (
-    benchmark_sections,
-    benchmark_sentence,
-    source_table,
-    task_sections,
-    task_sentence,
-    text_read,
-    verdict_table,
-)
+from contam.report.corpus_sections import benchmark_sections, label_sources, task_sections, verdict_table
 from contam.report.findings import BenchmarkFindings, TaskFindings
 from contam.report.gather import RunContents
-from contam.report.impact_sections import impact_blocks, impact_summary
+from contam.report.impact_sections import effect_charts, impact_blocks, impact_summary
 from contam.report.method_section import method_section, problem_section, settings_table
+from contam.report.model_scores import ModelScores
 from contam.report.other_sections import OtherFindings, other_sections, totals_sentence
-from contam.report.probe_sections import CAUTION, Probe, probe_charts, probe_section, probe_title, scores_by_verdict
-from contam.runs.judging import JudgedScan
+from contam.report.probe_sections import CAUTION, Probe, probe_charts, probe_section, probe_title
 from contam.runs.kinds.probe import SCORES, ProbeResult
 from contam.runs.run import Run
-from contam.verdicts import LEAKED, VERDICTS
+from contam.verdicts import BY_COVERAGE, LEAKED, VERDICTS
 from contam.wording import clip, plural
 
 OVERVIEW = "index.html"
+_MOST_FINDINGS = 8
 _LEAST_HEAT_SOURCES, _HEAT_SOURCES = 6, 10
 
 
@@ -44,58 +38,73 @@ def probe_scores(run: Run, benchmark: str) -> pa.Table:
 
 
 def detail_pages(run: Run, contents: RunContents) -> Iterator[Page]:
-    yield from (_benchmark_page(run, contents, found) for found in contents.benchmarks)
+    scores = ModelScores(run, contents.threshold)
+    yield from (_benchmark_page(contents, found, scores) for found in contents.benchmarks)
     yield from (_task_page(contents, task) for task in contents.labels)
     for probe in contents.probes:
         if not _is_scanned(contents, probe):  # else it stands on its benchmark's page
-            yield _probe_page(contents, probe)
+            yield _probe_page(contents, probe, scores)
     yield from (_other_page(found) for found in contents.others)
 
 
 def overview(run: Run, contents: RunContents) -> Page:
     benchmarks, findings = contents.benchmarks, [*contents.benchmarks, *contents.labels]
-    tally = {}
+    tally, notes = {}, []
     if benchmarks:
         tally = {verdict.value: sum(found.counts[verdict] for found in benchmarks) for verdict in VERDICTS}
-        lead = benchmark_sentence(tally, benchmarks)
+        lead, notes = headlines.run_lead(benchmarks), list(headlines.scope(benchmarks))
     elif findings:
         holding = sum(any(task.counts[kind] for kind in KINDS[:-1]) for task in contents.labels)
         lead = (
             f"Annotated text was found for {holding} of {plural(len(findings), 'label task')}, in "
-            f"{text_read(findings)}. No benchmark was scanned for."
+            f"{headlines.text_read(findings)}. No benchmark was scanned for."
         )
     elif contents.others:
         lead = "No benchmark was scanned for, and no labels."
     else:
         lead = "No corpus was read: this run holds only model evidence, which cannot rule contamination out."
-    sections = [*problem_section(findings), *_summaries(contents)]
+    sections = [*problem_section(findings), *_summaries(contents, ModelScores(run, contents.threshold))]
     method = method_section(contents, findings, contents.probes)
-    return Page(OVERVIEW, "Contamination report", run.name, lead, contents.gaps, sections, method, tally)
+    listed = list(_worst(contents))
+    return Page(OVERVIEW, "Contamination report", run.name, lead, contents.gaps, sections, method, tally, listed, notes)
 
 
-def _summaries(contents: RunContents) -> Iterator[Section]:
-    if benchmarks := contents.benchmarks:
+def _worst(contents: RunContents) -> Iterator[tuple[Cell, str]]:
+    """List what has leaked, worst first. The lead has already said it all of a lone benchmark."""
+    leaked = [found for found in headlines.worst_first(contents.benchmarks) if found.leaked]
+    if len(contents.benchmarks) > 1:
+        yield from ((_linked("scan", found), headlines.benchmark_finding(found)) for found in leaked[:_MOST_FINDINGS])
+    if rest := leaked[_MOST_FINDINGS:]:
+        yield Cell(f"{len(rest):,} more", "#benchmarks"), f"{percent(rest[0].leaked, rest[0].items)} or less."
+    for task in sorted(contents.labels, key=lambda task: -task.annotated_tokens):
+        if task.annotated_tokens:
+            yield _linked("labels", task), headlines.task_lead(task)
+
+
+def _summaries(contents: RunContents, scores: ModelScores) -> Iterator[Section]:
+    if benchmarks := headlines.worst_first(contents.benchmarks):
         groups = [(_linked("scan", found), found.counts) for found in benchmarks]
-        note = f"The threshold is {100 * contents.threshold:g}% of an item's words."
-        yield Section("Benchmarks", [verdict_table("Benchmark", groups, all(b.complete for b in benchmarks), note)])
+        note = f"A copy has {100 * contents.threshold:g}% of an item's words or more."
+        yield Section("Benchmarks", [verdict_table("Benchmark", groups, note)])
         yield from _heat_map(benchmarks)
-    if contents.labels:
-        longest = max(sum(task.counts.values()) for task in contents.labels)
-        rows = [row(_linked("labels", t), stack(t.counts, longest), *t.counts.values()) for t in contents.labels]
-        note = "Documents that are annotated with a task's labels, or that mention them."
-        yield Section("Label leakage", [TableBlock("", ["Task", "Documents", *KINDS], rows, note, KINDS)])
+    if tasks := sorted(contents.labels, key=lambda task: -task.annotated_tokens):
+        longest = tasks[0].annotated_tokens
+        rows = [
+            row(_linked("labels", t), stack({"plain": t.annotated_tokens}, longest), *t.counts.values()) for t in tasks
+        ]
+        note = "The words that carry a task's labels, and the documents of each kind."
+        yield Section("Label leakage", [TableBlock("", ["Task", "Annotated words", *KINDS], rows, note)])
     outdated = [f"{name}: {sentence}" for name, sentences in contents.outdated.items() for sentence in sentences]
     if contents.impacts or outdated:
-        yield Section(
-            "Effect on scores", [impact_summary(contents.impacts), *outdated] if contents.impacts else outdated
-        )
+        effects = [*effect_charts(contents.impacts), impact_summary(contents.impacts)] if contents.impacts else []
+        yield Section("Effect on scores", [*effects, *outdated])
     if contents.probes:
         rows = [
             row(
                 Cell(probe_title(p), _probe_file(contents, p)),
                 p.get("benchmark"),
                 p.get("verdict"),
-                p.get("headline"),
+                f"{p.get('headline') or ''} {scores.comparison(p)}".strip(),
             )
             for p in contents.probes
         ]
@@ -114,29 +123,24 @@ def _linked(command: str, found: BenchmarkFindings | TaskFindings) -> Cell:
 
 def _heat_map(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[Section]:
     benchmarks = [found for found in benchmarks if found.items]
-    leaks = [
-        {s.name: sum(s.found[verdict] for verdict in LEAKED) for s in found.sources.listed} for found in benchmarks
-    ]
     shares: Counter[str] = Counter()
-    for found, counts in zip(benchmarks, leaks, strict=True):
-        shares.update({source: count / found.items for source, count in counts.items()})
+    for found in benchmarks:
+        shares.update({source.name: source.leaked / found.items for source in found.sources.listed})
     if not any(shares.values()):
         return
     sources = [s for n, (s, share) in enumerate(shares.most_common(_HEAT_SOURCES)) if share or n < _LEAST_HEAT_SOURCES]
-    hottest = max(
-        max(counts.values(), default=0) / found.items for found, counts in zip(benchmarks, leaks, strict=True)
-    )
+    hottest = max(source.leaked / found.items for found in benchmarks for source in found.sources.listed)
     rows = []
-    for found, counts in zip(benchmarks, leaks, strict=True):
-        # A source beyond those listed has no more than the last that is.
-        bound = min(counts.values(), default=0) if found.sources.count > len(counts) else 0
-        unlisted = Cell(f"≤{percent(bound, found.items)}" if bound else "0%", heat=0)
-        cells = [
-            Cell(percent(counts[s], found.items), heat=counts[s] / found.items / hottest) if s in counts else unlisted
-            for s in sources
+    for found in benchmarks:
+        rows.append([_linked("scan", found), *_heat_cells(found, LEAKED, sources, hottest)])
+        rows += [
+            [Cell(f"· {verdict}"), *_heat_cells(found, [verdict], sources, hottest)]
+            for verdict in LEAKED
+            if verdict not in BY_COVERAGE and found.counts[verdict]
         ]
-        rows.append([_linked("scan", found), *cells])
-    note = "The share of each benchmark's items that leaked in each source."
+    note = "The items that leaked in each source, as on each benchmark's page. One item may be in several sources."
+    if len(rows) > len(benchmarks):
+        note += " An indented row is a part of the row above it."
     if (most := max(found.sources.count for found in benchmarks)) > len(sources):
         note += f" These are the {len(sources)} with the most, of {most:,}."
     yield Section(
@@ -144,40 +148,67 @@ def _heat_map(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[Section]:
     )
 
 
-def _benchmark_page(run: Run, contents: RunContents, found: BenchmarkFindings) -> Page:
+def _heat_cells(found: BenchmarkFindings, verdicts: Sequence[str], sources: list[str], hottest: float) -> list[Cell]:
+    """Count each source's items with those verdicts. A cell's heat is their share of the benchmark."""
+    listed = found.sources.listed
+    counts = {source.name: sum(source.found[verdict] for verdict in verdicts) for source in listed}
+    # A source beyond those listed has no more than the last that is.
+    bound = listed[-1].leaked if found.sources.count > len(listed) else 0
+    unlisted = Cell(f"≤{bound:,}" if bound else "0", heat=0)
+    return [
+        Cell(f"{counts[name]:,}", heat=counts[name] / found.items / hottest) if name in counts else unlisted
+        for name in sources
+    ]
+
+
+def _benchmark_page(contents: RunContents, found: BenchmarkFindings, scores: ModelScores) -> Page:
     probes = [probe for probe in contents.probes if probe.get("benchmark") == found.name]
     sections = [*problem_section([found]), *benchmark_sections(found)]
     if name := found.settings.get("label_task"):
         task = next((task for task in contents.labels if task.name == name), None)
         missing = f"This benchmark's labels were not searched for. Add them with contam labels --task {name}."
         blocks: list[TableBlock | str] = (
-            [task_sentence(task), *task.gaps, *_beside(task, probes)] if task else [missing]
+            [headlines.task_lead(task), *task.gaps, *_beside(task, probes)] if task else [missing]
         )
         sections.append(Section(f"Label leakage: {name}", blocks))
-    impacts = [
-        block for impact in contents.impacts if impact.benchmark == found.name for block in impact_blocks(impact)
-    ]
-    if impacts := impacts + list(contents.outdated.get(found.name, ())):
-        sections.append(Section("Effect on scores", impacts))
-    sections += map(probe_section, probes)
-    if probes:
-        (scan,) = run.scans(found.name)
-        items = JudgedScan(run, scan).counted_items(found.threshold)
-        if table := scores_by_verdict(probe_scores(run, found.name), items):
-            sections.append(Section("Model scores beside the scan", [table]))
-    lead, method = benchmark_sentence(found.counts, [found]), method_section(contents, [found], probes)
-    return Page(file_of("scan", found.name), "Benchmark", found.name, lead, found.gaps, sections, method, found.counts)
+    effects: list[TableBlock | str] = []
+    for impact in contents.impacts:
+        if impact.benchmark == found.name:
+            sentence, *rest = impact_blocks(impact)
+            effects += [sentence, *effect_charts([impact]), *rest]
+    if effects := effects + list(contents.outdated.get(found.name, ())):
+        sections.append(Section("Effect on scores", effects))
+    sections += [scores.in_context(probe, probe_section(probe)) for probe in probes]
+    sections += scores.beside_scan(found.name)
+    return Page(
+        file=file_of("scan", found.name),
+        kind="Benchmark",
+        title=found.name,
+        lead=headlines.benchmark_lead(found),
+        gaps=found.gaps,
+        sections=sections,
+        method=method_section(contents, [found], probes),
+        tally=found.counts,
+        notes=list(headlines.scope([found])),
+    )
 
 
 def _task_page(contents: RunContents, task: TaskFindings) -> Page:
-    by_source, *rest = task_sections(task)
-    sections = [*problem_section([task]), replace(by_source, blocks=_beside(task, contents.probes)), *rest]
-    file, method = file_of("labels", task.name), method_section(contents, [task])
-    return Page(file, "Label task", task.name, task_sentence(task), task.gaps, sections, method, task.counts)
+    return Page(
+        file=file_of("labels", task.name),
+        kind="Label task",
+        title=task.name,
+        lead=headlines.task_lead(task),
+        gaps=task.gaps,
+        sections=[*problem_section([task]), Section("By source", _beside(task, contents.probes)), *task_sections(task)],
+        method=method_section(contents, [task]),
+        tally=task.counts,
+        notes=[f"The search read {plural(task.read.documents, 'document')}: {headlines.text_read([task])}."],
+    )
 
 
-def _probe_page(contents: RunContents, probe: Probe) -> Page:
-    section, lead = probe_section(probe), probe.get("headline") or ""
+def _probe_page(contents: RunContents, probe: Probe, scores: ModelScores) -> Page:
+    section, lead = scores.in_context(probe, probe_section(probe)), probe.get("headline") or ""
     section = replace(section, blocks=[block for block in section.blocks if block != lead])
     title = f"{probe.get('probe')}: {probe.get('benchmark') or probe.get('model')}"
     method = method_section(contents, [], [probe])
@@ -204,13 +235,7 @@ def _beside(task: TaskFindings, probes: Sequence[Probe]) -> list[TableBlock]:
         if probe.get("label_task") == task.name
         for chart in list(probe_charts(probe))[:1]
     ]
-    table = source_table(task)
-    if not charts:
-        return [table]
-    return [
-        replace(table, title="In the corpus", header=table.header[:4], rows=[r[:4] for r in table.rows], half=True),
-        *charts,
-    ]
+    return [label_sources(task), *charts]
 
 
 def _probe_file(contents: RunContents, probe: Probe) -> str:

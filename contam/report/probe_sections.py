@@ -1,19 +1,15 @@
 """The tables and charts of what a model's behaviour showed."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import pyarrow as pa
-
 from contam.report.blocks import Cell, Section, TableBlock, row, spell
-from contam.verdicts import VERDICTS
 from contam.wording import clip
 
 Probe = Mapping[str, Any]
 
 CAUTION = "Model evidence is weaker than corpus evidence: easy text scores well too, and no result clears a model."
-_MOST_ROWS, _MOST_POINTS = 100, 500
+MOST_ROWS, _MOST_POINTS = 100, 500
 
 
 def probe_title(probe: Probe) -> str:
@@ -30,9 +26,9 @@ def probe_section(probe: Probe) -> Section:
 
 def probe_tables(probe: Probe) -> Iterator[TableBlock]:
     for table in probe.get("tables") or ():
-        rows = [row(*map(_figure, values)) for values in table["rows"][:_MOST_ROWS]]
+        rows = [row(*map(figure, values)) for values in table["rows"][:MOST_ROWS]]
         yield TableBlock(
-            table["title"], table["header"], rows, _left_out(table["rows"], _MOST_ROWS), half=len(table["header"]) <= 5
+            table["title"], table["header"], rows, left_out(table["rows"], MOST_ROWS), half=len(table["header"]) <= 5
         )
 
 
@@ -45,29 +41,13 @@ def probe_charts(probe: Probe) -> Iterator[TableBlock]:
             rows = [row(clip(str(p.get("label", ""))), p["x"], p["y"]) for p in points[:_MOST_POINTS]]
             places = [(float(point["x"]), float(point["y"])) for point in points[:_MOST_POINTS]]
             if points:
-                note = _left_out(points, _MOST_POINTS)
+                note = left_out(points, _MOST_POINTS)
                 yield TableBlock(chart["title"], ["", *axes], rows, note, shape="scatter", half=True, points=places)
         elif points:
-            note = _left_out(points, _MOST_ROWS)
+            note = left_out(points, MOST_ROWS)
             if any(point.get("error") for point in points):
                 note = f"± is one standard error. {note}"
-            yield TableBlock(chart["title"], axes, _bars(points[:_MOST_ROWS]), note.strip(), half=True)
-
-
-def scores_by_verdict(scores: pa.Table, items: pa.Table) -> TableBlock | None:
-    """Average each per-item measure over the items of each verdict."""
-    joined = scores.drop_null().join(items.select(["item", "verdict"]), "item", join_type="inner", use_threads=False)
-    keys = ["model", "probe", "metric"]
-    means: dict[tuple[str, ...], dict[str, str]] = {}
-    groups = joined.group_by([*keys, "verdict"], use_threads=False).aggregate([("value", "mean"), ("value", "count")])
-    for group in groups.to_pylist():
-        if math.isfinite(group["value_mean"]):
-            cell = f"{_figure(group['value_mean'])} ({group['value_count']:,})"
-            means.setdefault(tuple(group[key] for key in keys), {})[group["verdict"]] = cell
-    verdicts = [verdict for verdict in VERDICTS if any(verdict in found for found in means.values())]
-    rows = [row(clip(", ".join(key), 200), *map(means[key].get, verdicts)) for key in sorted(means)[:_MOST_ROWS]]
-    note = f"Means, with the number of items. contam impact tests a difference. {_left_out(list(means), _MOST_ROWS)}"
-    return TableBlock("", ["Measure", *verdicts], rows, note.strip()) if rows else None
+            yield TableBlock(chart["title"], axes, _bars(points[:MOST_ROWS]), note.strip(), half=True)
 
 
 def _bars(points: Sequence[Mapping[str, Any]]) -> list[list[Cell]]:
@@ -79,16 +59,16 @@ def _bars(points: Sequence[Mapping[str, Any]]) -> list[list[Cell]]:
         # A bar starts at zero, which is not the left edge when some values are negative.
         bar = {"blank": (min(y, 0) - low) / span, "plain": abs(y) / span}
         whisker = ((y - error - low) / span, (y + error - low) / span) if error else None
-        text = _figure(y) + (f" ± {_figure(error)}" if error else "")
+        text = figure(y) + (f" ± {figure(error)}" if error else "")
         rows.append(row(clip(str(point.get("label", ""))), Cell(text, bar=bar, whisker=whisker)))
     return rows
 
 
-def _figure(value: object) -> str:
+def figure(value: object) -> str:
     """Give scores near 1 three decimals, so that a column of them lines up."""
     near_one = isinstance(value, float) and (value == 0 or 0.001 <= abs(value) < 10)
     return f"{value:.3f}" if near_one else clip(spell(value), 400)
 
 
-def _left_out(rows: Sequence[object], most: int) -> str:
+def left_out(rows: Sequence[object], most: int) -> str:
     return f"The first {most:,} of {len(rows):,}." if len(rows) > most else ""

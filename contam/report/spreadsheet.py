@@ -29,6 +29,8 @@ _MATCHES = [
     *_EXCERPT,
     "id",
     "field",
+    "method",
+    "score",
 ]
 _LABELS = ["task", *_PLACE, "kind", "notation", "annotated_tokens", *_EXCERPT, "id"]
 _FORMULA = r"^(\t|[\s\p{Z}\x{feff}]*[-=+@＝＋－＠])"

@@ -1,6 +1,7 @@
 """Write a run's report in one of its formats."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from contam.runs.run import Run
 from contam.store.atomic import building
 
 FORMATS = ("html", "md", "json", "csv", "tex")
+_LINK = re.compile(r'<a href="([\w.-]+\.html)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +67,23 @@ def _write_pages(run: Run, folder: Path, threshold: float) -> list[Path]:
         if file.exists() and file.stat().st_size and html.SIGNATURE.encode() not in file.read_bytes():
             raise ContamError(f"{file}: exists, and is not a page of a report. Choose another folder with --out.")
     results = {pages.file_of(result.command, result.name): result for result in run.results()}
+    for file in _earlier_pages(folder, html.SIGNATURE) - set(files):
+        file.unlink()
     # The overview last, so that its links all lead somewhere.
     for page in reversed(laid_out):
         evidence = _evidence(run, results.get(page.file), threshold, chosen)
         with building(folder / page.file) as draft:
             draft.write_text(html.render(page, laid_out, evidence), encoding="utf-8")
     return files
+
+
+def _earlier_pages(folder: Path, signature: str) -> set[Path]:
+    """Return the pages of the report that is there. Its overview links to each, and not to a copy that someone kept."""
+    overview = folder / pages.OVERVIEW
+    links = _LINK.findall(overview.read_text(encoding="utf-8", errors="replace")) if overview.exists() else []
+    return {
+        file for link in set(links) if (file := folder / link).is_file() and signature.encode() in file.read_bytes()
+    }
 
 
 def _evidence(run: Run, result: Result | None, threshold: float, chosen: Chosen) -> Evidence | None:
