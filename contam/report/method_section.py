@@ -80,8 +80,8 @@ def _matching(threshold: float) -> str:
         "Items and documents are compared word by word, ignoring case, punctuation and layout. An item is sought by "
         "each part that identifies it, such as its question, a task's description or a distinctive solution. Coverage "
         "is the share of that part's own words that align in one place. A gap, where the two differ, lowers it but "
-        f"does not end the copy. A copy has leaked at {100 * threshold:g}% or more, if those words are rare enough; one "
-        "that says little must be unedited, or have its choices, answer or passage beside it. Its verdict is "
+        f"does not end the copy. A copy has leaked at {100 * threshold:g}% or more, if those words are rare enough; "
+        "one that says little must be unedited, or have its choices, answer or passage beside it. Its verdict is "
         "with-answer if the text gives the answer before the next item, and otherwise input. A lesser copy is partial, "
         f"from {PARTIAL_COVERAGE:.0%} and {PARTIAL_WORDS} words. An item that no copy could flag is too-short."
     )
