@@ -7,6 +7,7 @@ from contam.benchmarks.parts import Part
 from contam.corpus.batch import Batch
 from contam.finders.finder import Found, Lookup
 from contam.finders.overlap.copies import Copy, strongest
+from contam.finders.overlap.ending import ending_columns
 from contam.finders.overlap.matcher import Matcher
 from contam.finders.overlap.tables import TABLES
 from contam.store.rows import Row
@@ -65,6 +66,7 @@ class ItemFinder:
             "end": end,
             "excerpt": text[first : min(max(end, answer_end or 0) + _MARGIN, first + _EXCERPT)],
             "excerpt_start": first,
+            **ending_columns(text, first + _EXCERPT, end, copy.answer),
             "parts": [part.value for part in Part if part in copy.parts],
             "own_answer": copy.is_own_answer if copy.answer else None,
             "eligible": copy.eligible,

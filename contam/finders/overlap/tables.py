@@ -25,6 +25,8 @@ MATCHES = pa.schema(
         "field": TEXT,  # of the record, where the copy starts; null in a plain file
         "method": TEXT,  # "copy"; or for a rewording "words" or "encoder", whose spans are the words that both have
         "score": NUMBER,  # a copy's coverage, or the evidence for a rewording
+        "ending": TEXT,  # the text around the answer, or the copy's end, if that is beyond the excerpt
+        "ending_start": COUNT,
     }
 )
 CONTEXTS = pa.schema({"benchmark": TEXT, "item": TEXT, **DOCUMENT, "coverage": NUMBER, **EVIDENCE})
