@@ -54,6 +54,11 @@ class Criteria:
     threshold: float = INPUT_COVERAGE
     leaked: tuple[Verdict, ...] = LEAKED
 
+    @property
+    def not_leaked(self) -> tuple[Verdict, ...]:
+        """The verdicts of the other items that could be judged."""
+        return tuple(verdict for verdict in VERDICTS if verdict not in (*self.leaked, Verdict.TOO_SHORT))
+
     @classmethod
     def of(cls, threshold: float, leaked: str | Sequence[str]) -> Self:
         """Check what a user gave. `leaked` names verdicts: in a list, or in one string with commas between."""

@@ -69,13 +69,12 @@ corpus_options = _together(unsliced_options, _slice_option)
 only_option = click.option(
     "--benchmark", "benchmarks", metavar="NAME", multiple=True, help="Only this one of the run's benchmarks."
 )
-threshold_option = click.option(
-    "--threshold",
-    default=INPUT_COVERAGE,
-    help="The coverage, from 0.3 to 1, at which an item has leaked. Needs no new scan.",
-)
 criteria_options = _together(
-    threshold_option,
+    click.option(
+        "--threshold",
+        default=INPUT_COVERAGE,
+        help="The coverage, from 0.3 to 1, at which an item has leaked. Needs no new scan.",
+    ),
     click.option(
         "--leaked",
         metavar="VERDICT,...",

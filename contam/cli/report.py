@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import contam
-from contam.cli.options import threshold_option
+from contam.cli.options import criteria_options
 from contam.cli.output import json_option, print_json, say
 from contam.progress import log
 
@@ -23,9 +23,9 @@ from contam.progress import log
     type=click.Path(path_type=Path),
     help="A folder for html, and a file otherwise.  [default: RUN/report, or RUN/report.FORMAT]",
 )
-@threshold_option
+@criteria_options
 @json_option
-def command(run: Path, format: str, out: Path | None, threshold: float, as_json: bool) -> None:
+def command(run: Path, format: str, out: Path | None, threshold: float, leaked: str, as_json: bool) -> None:
     """Report what RUN found, with its evidence, and print where the report is.
 
     \b
@@ -33,7 +33,7 @@ def command(run: Path, format: str, out: Path | None, threshold: float, as_json:
       contam report reports/pile
       contam report reports/pile --format tex --threshold 0.5 --out table.tex
     """
-    report = contam.write_report(run, format=format, out=out, threshold=threshold)
+    report = contam.write_report(run, format=format, out=out, threshold=threshold, leaked=leaked)
     for gap in report.gaps:
         log.warning("The result is incomplete. %s", gap)
     if as_json:

@@ -22,9 +22,10 @@ class _Decided(Review, frozen=True, forbid_unknown_fields=True):
 
 
 def review() -> Response:
+    body = request.get_data()  # first, or a body that is sent as a form would be consumed as one
     run = open_run()
     try:
-        decided = msgspec.json.decode(request.get_data(), type=_Decided)
+        decided = msgspec.json.decode(body, type=_Decided)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise ContamError(
             f"This is not a review ({error}). Send JSON with item_key, match_key and decision."

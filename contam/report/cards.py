@@ -56,6 +56,8 @@ def match_card(found: Row, item: Row, show: ShowCommand) -> Card:
         in_item, in_document = _marks(found["item_spans"], "match"), _marks(found["document_spans"], "match")
     if item["documents"] > 1:
         detail += f"; the item is in {item['documents']:,} documents"
+    if found.get("decision"):
+        detail += f"; reviewed: {found['decision']}" + (f" ({clip(found['note'], 200)})" if found["note"] else "")
     facts = [(name, clip(unescaped(" | ".join(item[name.lower()] or ())), 600)) for name in ("Choices", "Answers")]
     tone = found.get("verdict", PASSAGE)
     return Card(
@@ -93,7 +95,7 @@ def _copy_detail(found: Row) -> str:
         detail += f"; found: {', '.join(found['parts'])}"
     if found.get("own_answer") is False:
         detail += " (not the benchmark's own)"
-    if not found["eligible"] and found["coverage"] >= INPUT_COVERAGE:
+    if not found["eligible"] and found["coverage"] >= INPUT_COVERAGE and not found.get("decision"):
         detail += "; it says too little, or is another question, so it is no leak"
     return detail
 
@@ -101,7 +103,8 @@ def _copy_detail(found: Row) -> str:
 def _rewording_detail(found: Row) -> str:
     answer = "the answer is there" if found["answer_found"] else "the answer is not there"
     detail = f"method: {found['method']}; score {found['score']:.1f}; {answer}"
-    return detail + ("; too weak a likeness to be a leak" if found["verdict"] == Verdict.PARTIAL else "")
+    is_weak = found["verdict"] == Verdict.PARTIAL and not found.get("decision")
+    return detail + ("; too weak a likeness to be a leak" if is_weak else "")
 
 
 def _copy_marks(found: Row, item: Row) -> tuple[list[Mark], list[Mark]]:

@@ -10,7 +10,6 @@ from contam.verdicts import BY_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
 from contam.wording import clip, in_bytes, plural, some
 
 _MOST_SOURCES, _MOST_SUBSETS, _MOST_TAGS, _MOST_IDS = 24, 200, 20, 8
-_LEAKED_MEANS = f"Leaked: {', '.join(LEAKED[:-1])} or {LEAKED[-1]}."
 
 
 def item_sources(found: BenchmarkFindings) -> TableBlock:
@@ -19,7 +18,7 @@ def item_sources(found: BenchmarkFindings) -> TableBlock:
     rows = [
         row(
             clip(source.name, 60),
-            stack({verdict: source.found[verdict] for verdict in LEAKED}, longest),
+            stack({verdict: source.found[verdict] for verdict in found.leaked_verdicts}, longest),
             *(source.found[verdict] for verdict in MATCHED),
             source.hits,
             _per_gb(source.hits, source),
@@ -29,10 +28,10 @@ def item_sources(found: BenchmarkFindings) -> TableBlock:
     ]
     header = ["Source", "Items leaked", *MATCHED, "Matches", "Matches per GB", "Text"]
     note = (
-        f"{_LEAKED_MEANS} An item counts once in each source that has it, under its strongest verdict there, so the "
-        "rows may add up to more than the total. A match is one item in one document."
+        f"{_leaked_means(found.leaked_verdicts)} An item counts once in each source that has it, under its strongest "
+        "verdict there, so the rows may add up to more than the total. A match is one item in one document."
     )
-    return TableBlock("", header, rows, note + _other_sources(found.sources, shown), LEAKED)
+    return TableBlock("", header, rows, note + _other_sources(found.sources, shown), found.leaked_verdicts)
 
 
 def label_sources(task: TaskFindings) -> TableBlock:
@@ -140,30 +139,39 @@ def _asides(found: BenchmarkFindings) -> Iterator[str]:
         yield f"Too short to judge: {'item' if len(short) == 1 else 'items'} {listed}."
 
 
-def leaked_cell(counts: Mapping[str, int], longest: float) -> Cell:
+def leaked_cell(counts: Mapping[str, int], longest: float, verdicts: Sequence[Verdict]) -> Cell:
     """Return the share of items that leaked, with a bar that is full at the share `longest`."""
     total = sum(counts.values())
-    leaked = {verdict.value: counts[verdict] for verdict in LEAKED}
+    leaked = {verdict.value: counts[verdict] for verdict in verdicts}
     return stack(leaked, longest * total, percent(sum(leaked.values()), total))
 
 
-def leaked_share(counts: Mapping[str, int]) -> float:
-    return sum(counts[verdict] for verdict in LEAKED) / max(1, sum(counts.values()))
+def leaked_share(counts: Mapping[str, int], verdicts: Sequence[Verdict]) -> float:
+    return sum(counts[verdict] for verdict in verdicts) / max(1, sum(counts.values()))
 
 
-def verdict_table(noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], note: str) -> TableBlock:
+def verdict_table(
+    noun: str, groups: Sequence[tuple[Cell, Mapping[str, int]]], note: str, leaked: Sequence[Verdict]
+) -> TableBlock:
     """Tabulate verdicts, with a row for each benchmark or subset."""
-    longest = max(leaked_share(counts) for _, counts in groups)
-    rows = [row(name, leaked_cell(c, longest), sum(c.values()), *(c[v] for v in VERDICTS)) for name, c in groups]
+    longest = max(leaked_share(counts, leaked) for _, counts in groups)
+    rows = [
+        row(name, leaked_cell(c, longest, leaked), sum(c.values()), *(c[v] for v in VERDICTS)) for name, c in groups
+    ]
     header = [noun, "Leaked", "Items", *VERDICTS]
-    return TableBlock("", header, rows, f"{_LEAKED_MEANS} {note}".strip(), LEAKED)
+    return TableBlock("", header, rows, f"{_leaked_means(leaked)} {note}".strip(), leaked)
+
+
+def _leaked_means(verdicts: Sequence[Verdict]) -> str:
+    return f"Leaked: {' or '.join(filter(None, [', '.join(verdicts[:-1]), verdicts[-1]]))}."
 
 
 def _subsets(found: BenchmarkFindings) -> TableBlock:
     ranked = sorted(
-        found.subsets.items(), key=lambda pair: (-leaked_share(pair[1]), -pair[1][Verdict.PARTIAL], pair[0])
+        found.subsets.items(),
+        key=lambda pair: (-leaked_share(pair[1], found.leaked_verdicts), -pair[1][Verdict.PARTIAL], pair[0]),
     )
     rest = len(ranked) - _MOST_SUBSETS
     note = f"Left out: {plural(rest, 'subset')} with no larger share." if rest > 0 else ""
     groups = [(Cell(clip(name) or NOTHING), counts) for name, counts in ranked[:_MOST_SUBSETS]]
-    return verdict_table("Subset", groups, note)
+    return verdict_table("Subset", groups, note, found.leaked_verdicts)

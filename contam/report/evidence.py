@@ -20,7 +20,12 @@ from contam.wording import clip
 
 def match_evidence(run: Run, scan: ScanResult, threshold: float, chosen: Sequence[int], scores: pa.Table) -> Evidence:
     """Return the chosen matches, and then the passages that were found apart from their items."""
-    matches = take(JudgedScan(run, scan).matches(threshold), chosen).to_pylist()
+    judged = JudgedScan(run, scan)
+    taken = take(judged.matches(threshold), chosen)
+    matches = taken.to_pylist()
+    for match, key in zip(matches, judged.match_keys(taken), strict=True) if run.reviews else ():
+        if review := run.reviews.get(key):
+            match.update(decision=review.decision, note=review.note)
     graded = (
         p.append_column("grade", pa.repeat("", len(p))) for p in run.pieces(scan, "contexts", ["item", "coverage"])
     )

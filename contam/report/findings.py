@@ -14,12 +14,12 @@ from contam.report.survey import survey
 from contam.runs.completeness import Read
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.labels import LabelsResult, PatternCount
-from contam.runs.kinds.scan import ScanResult
+from contam.runs.kinds.scan import Reviewed, ScanResult
 from contam.runs.result import Result
 from contam.runs.run import Run
 from contam.runs.summary import MOST_LISTED
 from contam.store.sums import sum_by
-from contam.verdicts import BY_COVERAGE, INPUT_COVERAGE, LEAKED, MATCHED, VERDICTS, Verdict
+from contam.verdicts import BY_COVERAGE, INPUT_COVERAGE, MATCHED, VERDICTS, Criteria, Verdict
 
 _PALM_SHARE, _LLAMA_SHARES = 0.7, (0.2, 0.8)
 _COPIED = [verdict for verdict in MATCHED if verdict in BY_COVERAGE]
@@ -59,6 +59,8 @@ class CorpusFindings:
 @dataclass(frozen=True, slots=True)
 class BenchmarkFindings(CorpusFindings):
     threshold: float
+    leaked_verdicts: tuple[Verdict, ...]
+    reviewed: Reviewed
     items: int
     ids: dict[str, list[str]]  # by verdict, but for `not-found`
     spread: dict[int, dict[str, int]]  # copied items by the tens of their best coverage in percent, and by verdict
@@ -77,11 +79,11 @@ class BenchmarkFindings(CorpusFindings):
     @property
     def copies(self) -> int:
         """The items that have leaked word for word."""
-        return sum(self.counts[verdict] for verdict in LEAKED if verdict in BY_COVERAGE)
+        return sum(self.counts[verdict] for verdict in self.leaked_verdicts if verdict in BY_COVERAGE)
 
     @property
     def leaked(self) -> int:
-        return sum(self.counts[verdict] for verdict in LEAKED)
+        return sum(self.counts[verdict] for verdict in self.leaked_verdicts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +94,9 @@ class TaskFindings(CorpusFindings):
     patterns: list[PatternCount]
 
 
-def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[BenchmarkFindings, list[int]]:
+def benchmark_findings(run: Run, scan: ScanResult, criteria: Criteria) -> tuple[BenchmarkFindings, list[int]]:
     """Return the findings, and the positions of the matches most worth showing."""
-    judged = JudgedScan(run, scan)
+    judged, threshold = JudgedScan(run, scan), criteria.threshold
     copied: set[str] = set()  # the items that have a match which is no rewording
     columns = ["item", "source", "verdict", "coverage", "method", "score"]
     matches = (_with_strength(piece, copied) for piece in judged.matches(threshold, columns))
@@ -117,15 +119,17 @@ def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[Be
     findings = BenchmarkFindings(
         **_common(run, scan),
         counts={verdict: len(ids[verdict]) for verdict in VERDICTS},
-        sources=by_source(run, scan, found, MATCHED),
+        sources=by_source(run, scan, found, MATCHED, criteria.leaked),
         threshold=threshold,
+        leaked_verdicts=criteria.leaked,
+        reviewed=judged.reviewed(threshold),
         items=len(items),
         ids={verdict: ids[verdict] for verdict in VERDICTS if verdict != Verdict.NOT_FOUND},
         spread=spread,
         pieced=pieced,
         passages=pc.sum(items["context_found"]).as_py(),
         subsets=dict(subsets) if len(subsets) > 1 else {},
-        rules=_rules(items) if scan.has_rules else [],
+        rules=_rules(items, criteria) if scan.has_rules else [],
         templates=_templates(items),
         ignored=_ignored(judged),
         notes=scan.notes,
@@ -146,7 +150,7 @@ def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[in
     findings = TaskFindings(
         **_common(run, labels),
         counts={kind: sum(kinds[kind] for kinds in notations.values()) for kind in KINDS},
-        sources=by_source(run, labels, found, KINDS, annotated),
+        sources=by_source(run, labels, found, KINDS, KINDS[:-1], annotated),
         annotated_tokens=labels.found.annotated_tokens,
         notations=dict(notations),
         tags={tag["tag"]: (tag["annotated"], tag["raw"]) for tag in tags.to_pylist()},
@@ -186,8 +190,8 @@ def _ignored(judged: JudgedScan) -> list[IgnoredItem]:
     return [IgnoredItem(**item) for item in items.to_pylist()]
 
 
-def _rules(items: pa.Table) -> list[RuleCount]:
-    grams, ours = items["rule_8_gram_coverage"], pc.is_in(items["verdict"], pa.array(LEAKED, pa.string()))
+def _rules(items: pa.Table, criteria: Criteria) -> list[RuleCount]:
+    grams, ours = items["rule_8_gram_coverage"], pc.is_in(items["verdict"], pa.array(criteria.leaked, pa.string()))
     flags = {
         "GPT-3: any 13-gram": items["rule_13_gram"],
         "GPT-4: 50-character pieces": items["rule_gpt4"],

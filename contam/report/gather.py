@@ -13,7 +13,7 @@ from contam.runs.kinds.probe import ProbeResult
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
 from contam.runs.summary import CorpusRecord
-from contam.verdicts import Criteria
+from contam.verdicts import Criteria, Verdict
 
 Chosen = dict[tuple[str, str], list[int]]  # by command and name: the positions of the rows most worth showing
 
@@ -27,6 +27,7 @@ class RunContents:
     complete: bool
     gaps: list[str]
     threshold: float
+    leaked: tuple[Verdict, ...]  # the verdicts that count as leaks
     corpus: CorpusRecord | None
     benchmarks: list[BenchmarkFindings] = field(default_factory=list)
     labels: list[TaskFindings] = field(default_factory=list)
@@ -36,16 +37,16 @@ class RunContents:
     others: list[OtherFindings] = field(default_factory=list)  # kinds of result that have no layout of their own
 
 
-def gather(run: Run, threshold: float) -> tuple[RunContents, Chosen]:
+def gather(run: Run, criteria: Criteria) -> tuple[RunContents, Chosen]:
     results = run.results()
     versions = sorted({result.version for result in results if result.version})
     corpus = run.corpus.shortened() if run.corpus else None
-    contents = RunContents(__version__, versions, run.complete, run.gaps(), threshold, corpus)
+    contents = RunContents(__version__, versions, run.complete, run.gaps(), criteria.threshold, criteria.leaked, corpus)
     chosen: Chosen = {}
     for result in results:
         match result:
             case ScanResult():
-                benchmark, chosen[result.command, result.name] = benchmark_findings(run, result, threshold)
+                benchmark, chosen[result.command, result.name] = benchmark_findings(run, result, criteria)
                 contents.benchmarks.append(benchmark)
             case LabelsResult():
                 task, chosen[result.command, result.name] = task_findings(run, result)
@@ -54,7 +55,7 @@ def gather(run: Run, threshold: float) -> tuple[RunContents, Chosen]:
                 if outdated := result.outdated_by(results):
                     contents.outdated.setdefault(result.benchmark, []).append(outdated)
                 else:
-                    contents.impacts.append(stored_impact(run, result, Criteria(threshold)))
+                    contents.impacts.append(stored_impact(run, result, criteria))
             case ProbeResult():
                 probe = {**result.totals, "name": result.name, "settings": result.settings, "gaps": result.gaps}
                 contents.probes.append(probe)

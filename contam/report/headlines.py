@@ -6,6 +6,7 @@ from contam.corpus.layouts import EVERY_FIELD
 from contam.finders.labels.kinds import DATASET, EXAMPLE, MENTION
 from contam.report.blocks import percent
 from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
+from contam.runs.kinds.scan import Reviewed
 from contam.verdicts import BY_COVERAGE, INPUT_COVERAGE, LEAKED, Verdict
 from contam.wording import clip, in_bytes, plural, some
 
@@ -23,7 +24,7 @@ def benchmark_lead(found: BenchmarkFindings) -> str:
         return _no_leak([found])
     amount = f"{found.leaked:,} of {plural(found.items, 'item')} ({percent(found.leaked, found.items)})"
     said = f"{'' if found.complete else 'at least '}{amount} {'has' if found.leaked == 1 else 'have'} leaked"
-    return f"{_opening(found, said)}: {_how(found)}. {_where(found)}"
+    return f"{_opening([found], said)}: {_how(found)}. {_where(found)}"
 
 
 def benchmark_finding(found: BenchmarkFindings) -> str:
@@ -42,7 +43,9 @@ def run_lead(benchmarks: Sequence[BenchmarkFindings]) -> str:
     at_least = "" if all(found.complete for found in benchmarks) else "at least "
     said = f"{at_least}{len(leaked):,} of {len(benchmarks):,} benchmarks {'has' if len(leaked) == 1 else 'have'} leaked"
     which = "It is" if len(leaked) == 1 else "The worst is"
-    return f"{_opening(worst, said)}. {which} {worst.name}, with {percent(worst.leaked, worst.items)} of its items."
+    return (
+        f"{_opening(benchmarks, said)}. {which} {worst.name}, with {percent(worst.leaked, worst.items)} of its items."
+    )
 
 
 def scope(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[str]:
@@ -60,6 +63,11 @@ def scope(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[str]:
         yield f"{plural(short, 'item was', 'items were')} too short to judge, and may have leaked unseen."
     if ignored := sum(len(found.ignored) for found in finished):
         yield f"{plural(ignored, 'more item was', 'more items were')} ignored."
+    for verdict in LEAKED[len(finished[0].leaked_verdicts) :]:
+        if uncounted := sum(found.counts[verdict] for found in finished):
+            yield f"{plural(uncounted, 'item is', 'items are')} {verdict}, which is not counted as leaked here."
+    if (reviewed := Reviewed.total(found.reviewed for found in finished)).matches:
+        yield reviewed.sentence
     yield from shared_notes(finished)
 
 
@@ -110,26 +118,31 @@ def _no_leak(benchmarks: Sequence[BenchmarkFindings]) -> str:
     if not any(found.read.bytes for found in benchmarks):
         return "There was no text to search, so this scan says nothing about leaks."
     if not all(found.complete for found in benchmarks):
-        return _opening(benchmarks[0], f"no leak was found {_INCOMPLETE}.")
+        return _opening(benchmarks, f"no leak was found {_INCOMPLETE}.")
     items = plural(judged, "item")
     if judged < sum(found.items for found in benchmarks):
         items += " that could be judged"
     of = f" in {len(benchmarks):,} benchmarks" if len(benchmarks) > 1 else ""
-    said = _opening(benchmarks[0], f"no leak was found, of the {items}{of}.")
+    said = _opening(benchmarks, f"no leak was found, of the {items}{of}.")
     if partial := sum(found.counts[Verdict.PARTIAL] for found in benchmarks):
         said += f" {plural(partial, 'item has', 'items have')} a partial match, which is too little to be a leak."
     return said
 
 
-def _opening(found: BenchmarkFindings, said: str) -> str:
+def _opening(benchmarks: Sequence[BenchmarkFindings], said: str) -> str:
+    found = benchmarks[0]
+    if any(each.reviewed.changed_items for each in benchmarks):
+        said = f"after a person's review, {said}"
+    if found.leaked_verdicts != LEAKED:
+        said = f"counting only {' and '.join(found.leaked_verdicts)}, {said}"
     if found.threshold != INPUT_COVERAGE:
-        return f"At a threshold of {100 * found.threshold:g}%, {said}"
+        said = f"at a threshold of {100 * found.threshold:g}%, {said}"
     return said[0].upper() + said[1:]
 
 
 def _how(found: BenchmarkFindings) -> str:
     """Count copies apart from the other leaks, so that they can be quoted alone."""
-    ways = [f"{found.counts[v]:,} {v}" for v in LEAKED if v not in BY_COVERAGE and found.counts[v]]
+    ways = [f"{found.counts[v]:,} {v}" for v in found.leaked_verdicts if v not in BY_COVERAGE and found.counts[v]]
     if found.copies:
         ways.insert(0, f"{found.copies:,} copied ({found.counts[Verdict.WITH_ANSWER]:,} with the answer)")
     return " and ".join(ways)

@@ -7,7 +7,7 @@ from contam.effects.frequencies import ByFrequency
 from contam.effects.impact import Impact
 from contam.effects.statistics import EVIDENCE, INCONCLUSIVE, LEAST_FOR_INTERVAL, Difference, Group
 from contam.report.blocks import NOTHING, Cell, TableBlock, percent, row, spell, stack
-from contam.verdicts import BY_COVERAGE, LEAKED, Verdict
+from contam.verdicts import BY_COVERAGE, LEAKED, Criteria, Verdict
 from contam.wording import plural
 
 
@@ -127,13 +127,13 @@ def _signed(value: float | None, form: str) -> str:
 
 def _groups(impact: Impact, scale: _Scale) -> TableBlock:
     of = impact.by_verdict
+    rest = "Clean" if impact.leaked == LEAKED else "Others"
     groups = [
         ("All", impact.all, "plain"),
         ("Leaked", impact.contaminated, "plain"),
-        *((f"· {verdict}", of[verdict], verdict) for verdict in LEAKED if verdict in of),
-        ("Clean" if impact.complete else "Others (scan incomplete)", impact.clean, "plain"),
-        (f"· {Verdict.PARTIAL}", of[Verdict.PARTIAL], Verdict.PARTIAL),
-        (f"· {Verdict.NOT_FOUND}", of[Verdict.NOT_FOUND], Verdict.NOT_FOUND),
+        *((f"· {verdict}", of[verdict], verdict) for verdict in impact.leaked if verdict in of),
+        (rest if impact.complete else "Others (scan incomplete)", impact.clean, "plain"),
+        *((f"· {v}", of[v], v) for v in Criteria(leaked=impact.leaked).not_leaked if v in of),
         (Verdict.TOO_SHORT.value, of[Verdict.TOO_SHORT], Verdict.TOO_SHORT),
     ]
     rows = [row(name, scale.bar(g.score, tone), g.items) for name, g, tone in groups if g.items or tone == "plain"]

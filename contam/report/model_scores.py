@@ -17,7 +17,7 @@ from contam.runs.judging import JudgedScan
 from contam.runs.kinds.probe import ProbeResult
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
-from contam.verdicts import LEAKED, VERDICTS, Verdict
+from contam.verdicts import VERDICTS, Criteria
 from contam.wording import clip, plural
 
 _PERPLEXITY = "perplexity"  # the probe
@@ -60,9 +60,9 @@ class _Pool:
 class ModelScores:
     """The scores by item of a run's probes."""
 
-    def __init__(self, run: Run, threshold: float) -> None:
+    def __init__(self, run: Run, criteria: Criteria) -> None:
         self._run = run
-        self._threshold = threshold
+        self._criteria = criteria
         self._probes = {probe.name: probe for probe in run.results(ProbeResult)}
         self._scans = {scan.name: scan for scan in run.results(ScanResult)}
         pools = {name: _pool(run.table(p, "scores")) for name, p in self._probes.items() if _is_perplexity(p)}
@@ -96,7 +96,7 @@ class ModelScores:
         if probe["name"] not in self._pools or probe.get("benchmark") not in self._scans:
             return ""
         pool, verdicts = self._pools[probe["name"]], self._verdicts(probe["benchmark"])
-        leaked, rest = pool.of(verdicts, LEAKED), pool.of(verdicts, [Verdict.PARTIAL, Verdict.NOT_FOUND])
+        leaked, rest = pool.of(verdicts, self._criteria.leaked), pool.of(verdicts, self._criteria.not_leaked)
         if not leaked.texts or not rest.texts:
             return ""
         kind = "clean item" if self._scans[probe["benchmark"]].complete else "other item"
@@ -140,7 +140,7 @@ class ModelScores:
 
     def _verdicts(self, benchmark: str) -> dict[str, str]:
         (scan,) = self._run.scans(benchmark)
-        items = JudgedScan(self._run, scan).counted_items(self._threshold)
+        items = JudgedScan(self._run, scan).counted_items(self._criteria.threshold)
         return dict(zip(items["item"].to_pylist(), items["verdict"].to_pylist(), strict=True))
 
     def _pooled(self, probe: ProbeResult, verdicts: dict[str, str]) -> dict[str, dict[str, str]]:

@@ -19,7 +19,7 @@ from contam.report.other_sections import OtherFindings, other_sections, totals_s
 from contam.report.probe_sections import CAUTION, Probe, probe_charts, probe_section, probe_title
 from contam.runs.kinds.probe import SCORES, ProbeResult
 from contam.runs.run import Run
-from contam.verdicts import BY_COVERAGE, LEAKED, VERDICTS
+from contam.verdicts import BY_COVERAGE, VERDICTS, Criteria
 from contam.wording import clip, plural
 
 OVERVIEW = "index.html"
@@ -38,7 +38,7 @@ def probe_scores(run: Run, benchmark: str) -> pa.Table:
 
 
 def detail_pages(run: Run, contents: RunContents) -> Iterator[Page]:
-    scores = ModelScores(run, contents.threshold)
+    scores = ModelScores(run, Criteria(contents.threshold, contents.leaked))
     yield from (_benchmark_page(contents, found, scores) for found in contents.benchmarks)
     yield from (_task_page(contents, task) for task in contents.labels)
     for probe in contents.probes:
@@ -63,7 +63,10 @@ def overview(run: Run, contents: RunContents) -> Page:
         lead = "No benchmark was scanned for, and no labels."
     else:
         lead = "No corpus was read: this run holds only model evidence, which cannot rule contamination out."
-    sections = [*problem_section(findings), *_summaries(contents, ModelScores(run, contents.threshold))]
+    sections = [
+        *problem_section(findings),
+        *_summaries(contents, ModelScores(run, Criteria(contents.threshold, contents.leaked))),
+    ]
     method = method_section(contents, findings, contents.probes)
     listed = list(_worst(contents))
     return Page(OVERVIEW, "Contamination report", run.name, lead, contents.gaps, sections, method, tally, listed, notes)
@@ -85,7 +88,7 @@ def _summaries(contents: RunContents, scores: ModelScores) -> Iterator[Section]:
     if benchmarks := headlines.worst_first(contents.benchmarks):
         groups = [(_linked("scan", found), found.counts) for found in benchmarks]
         note = f"A copy has {100 * contents.threshold:g}% of an item's words or more."
-        yield Section("Benchmarks", [verdict_table("Benchmark", groups, note)])
+        yield Section("Benchmarks", [verdict_table("Benchmark", groups, note, contents.leaked)])
         yield from _heat_map(benchmarks)
     if tasks := sorted(contents.labels, key=lambda task: -task.annotated_tokens):
         longest = tasks[0].annotated_tokens
@@ -132,10 +135,10 @@ def _heat_map(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[Section]:
     hottest = max(source.leaked / found.items for found in benchmarks for source in found.sources.listed)
     rows = []
     for found in benchmarks:
-        rows.append([_linked("scan", found), *_heat_cells(found, LEAKED, sources, hottest)])
+        rows.append([_linked("scan", found), *_heat_cells(found, found.leaked_verdicts, sources, hottest)])
         rows += [
             [Cell(f"· {verdict}"), *_heat_cells(found, [verdict], sources, hottest)]
-            for verdict in LEAKED
+            for verdict in found.leaked_verdicts
             if verdict not in BY_COVERAGE and found.counts[verdict]
         ]
     note = "The items that leaked in each source, as on each benchmark's page. One item may be in several sources."

@@ -21,7 +21,7 @@ class SourceFindings:
     bytes: int
     hits: int  # matches, or documents with labels
     found: dict[str, int]  # items by their strongest verdict here, or documents by kind
-    leaked: int  # of those, all but the partial ones and the mentions
+    leaked: int  # of those, the ones that count as leaks
     annotated_tokens: int | None  # None for a scan
 
 
@@ -35,14 +35,19 @@ class BySource:
 
 
 def by_source(
-    run: Run, result: Result, found: pa.Table, grades: Sequence[str], annotated: pa.Table | None = None
+    run: Run,
+    result: Result,
+    found: pa.Table,
+    grades: Sequence[str],
+    leaks: Sequence[str],
+    annotated: pa.Table | None = None,
 ) -> BySource:
-    """Sum up rows of `source`, `rank` (in `grades`), `found` and `hits`. The last grade is no leak.
+    """Sum up rows of `source`, `rank` (in `grades`), `found` and `hits`. `leaks` are the first grades.
 
     `annotated` has each source's `annotated_tokens`, which then decide the order.
     """
     columns = {grade: pc.if_else(pc.equal(found["rank"], i), found["found"], 0) for i, grade in enumerate(grades)}
-    columns |= {"hits": found["hits"], "leaked": pc.subtract(found["found"], columns[grades[-1]])}
+    columns |= {"hits": found["hits"], "leaked": pc.if_else(pc.less(found["rank"], len(leaks)), found["found"], 0)}
     tables = [pa.table({"source": found["source"], **columns})]
     tables.append(run.table(result, "sources", ["source", *_SIZES]))
     leading = []

@@ -18,6 +18,7 @@ from contam.runs.kinds.scan import ScanResult
 from contam.runs.result import Result
 from contam.runs.run import Run
 from contam.store.atomic import building
+from contam.verdicts import Criteria
 
 FORMATS = ("html", "md", "json", "csv", "tex")
 _LINK = re.compile(r'<a href="([\w.-]+\.html)"')
@@ -31,24 +32,24 @@ class Report:
     gaps: tuple[str, ...]  # each reason why it is not
 
 
-def write(run: Run, format: str, target: Path, threshold: float) -> Report:
+def write(run: Run, format: str, target: Path, criteria: Criteria) -> Report:
     if not run.results():
         raise ContamError(f"{run.path}: holds no results yet. Run contam scan, labels or probe with --out {run.path}.")
     check_target(run, target, folder=format == "html")
     if format == "html":
-        files = _write_pages(run, target, threshold)
+        files = _write_pages(run, target, criteria)
     else:
         files = [target]
         with building(target.resolve()) as draft:
             if format == "csv":
-                spreadsheet.write(run, draft, threshold)
+                spreadsheet.write(run, draft, criteria.threshold)
             else:
-                draft.write_text(_text(run, format, threshold), encoding="utf-8")
+                draft.write_text(_text(run, format, criteria), encoding="utf-8")
     return Report(files[0], tuple(files), run.complete, tuple(run.gaps()))
 
 
-def _text(run: Run, format: str, threshold: float) -> str:
-    contents, _ = gather(run, threshold)
+def _text(run: Run, format: str, criteria: Criteria) -> str:
+    contents, _ = gather(run, criteria)
     if format == "json":
         return json.dumps(msgspec.to_builtins(contents), indent=1) + "\n"
     overview = pages.overview(run, contents)
@@ -57,10 +58,10 @@ def _text(run: Run, format: str, threshold: float) -> str:
     return markdown.render(overview, list(pages.detail_pages(run, contents)))
 
 
-def _write_pages(run: Run, folder: Path, threshold: float) -> list[Path]:
+def _write_pages(run: Run, folder: Path, criteria: Criteria) -> list[Path]:
     from contam.report import html
 
-    contents, chosen = gather(run, threshold)
+    contents, chosen = gather(run, criteria)
     laid_out = [pages.overview(run, contents), *pages.detail_pages(run, contents)]
     files = [folder / page.file for page in laid_out]
     for file in files:
@@ -71,7 +72,7 @@ def _write_pages(run: Run, folder: Path, threshold: float) -> list[Path]:
         file.unlink()
     # The overview last, so that its links all lead somewhere.
     for page in reversed(laid_out):
-        evidence = _evidence(run, results.get(page.file), threshold, chosen)
+        evidence = _evidence(run, results.get(page.file), criteria.threshold, chosen)
         with building(folder / page.file) as draft:
             draft.write_text(html.render(page, laid_out, evidence), encoding="utf-8")
     return files

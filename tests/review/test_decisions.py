@@ -66,6 +66,10 @@ def test_decisions_reach_the_gate_the_tables_the_effect_and_both_cleanings(conta
     report = json.loads(api.write_report("run", format="json").path.read_text())
     assert report["benchmarks"][0]["ids"]["input"] == ["0", "2"]
     assert report["impacts"][0]["contaminated"]["score"] == api.impact("run", "scores.csv").contaminated.score == 0.75
+    for format in "md", "tex", "html":
+        written = api.write_report("run", format=format)
+        assert "changed the verdict of 3 matches and 3 items" in written.path.read_text(), format
+    assert "reviewed: no-leak (line 3)" in written.files[1].read_text()
     for threshold in 0.3, 0.8, 1:  # a decision holds at every threshold
         removed = api.clean_benchmark("run", "quiz-clean", threshold=threshold).benchmarks[0].removed
         assert [removal.item for removal in removed] == ["0", "2"]
@@ -133,6 +137,9 @@ def test_leaked_chooses_the_verdicts_that_count(contam, scanned):
     assert json.loads(contam("impact", "run", "--scores", "scores.csv", *only).stdout)["contaminated"]["items"] == 1
     assert json.loads(contam("clean", "benchmark", "run", *only).stdout)["benchmarks"][0]["kept"] == 2
     assert json.loads(contam("clean", "corpus", "run", "--out", "clean", *only).stdout)["removed"] == 1
+    report = Path(json.loads(contam("report", "run", "--format", "md", *only).stdout)["path"]).read_text()
+    assert "Counting only with-answer, 1 of 3 items" in report and "1 item is input, which is not counted" in report
+    assert "on 1 leaked item" in report and "a.jsonl (1)" in report
     contam("scan", "clean", *GATE[2:], "--out", "again", *only)
     assert api.clean_corpus("run", "clean", leaked=["Input", "with-answer"], workers=1).removed == 3
     for wrong in "input", "with-answer,partial", "copies", "":

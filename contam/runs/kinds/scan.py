@@ -1,7 +1,7 @@
 """What a scan found of one benchmark."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 import msgspec
@@ -49,6 +49,10 @@ class Reviewed(msgspec.Struct, frozen=True):
     matches: int = 0  # that have a decision
     changed_matches: int = 0  # whose verdict is no longer the scan's
     changed_items: int = 0
+
+    @classmethod
+    def total(cls, each: Iterable["Reviewed"]) -> "Reviewed":
+        return cls(*map(sum, zip(*map(msgspec.structs.astuple, each), strict=True)))
 
     @property
     def sentence(self) -> str:
