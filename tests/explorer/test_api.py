@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import socket
 from threading import Event
@@ -56,7 +57,7 @@ def test_matches_are_filtered_sorted_and_paged_as_sql_would(client):
 
 def test_the_next_page_skips_no_match_when_reviewed_ones_leave_the_selection(client):
     first = client.get("matches", verdict="leaked", sort="corpus")
-    following = client.fetch("matches", verdict="leaked", sort="corpus").split("after=")[1].split("&")[0]
+    following = re.search(r"after=(\d+)", client.fetch("matches", verdict="leaked", sort="corpus"))[1]
     for match in first["matches"][-3:]:
         assert client.decide(match, "no-leak")["verdict"] == "partial"
     assert lines(client.get("matches", verdict="leaked", sort="corpus", after=following))[0] == 26
