@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from contam.arguments import as_list
 from contam.index import layout
+from contam.index.bundles import bundled
 from contam.index.manifest import USUAL_FIELDS, Manifest, load_manifest
 from contam.index.part import IndexPart
 from contam.progress import log
@@ -18,11 +19,8 @@ if TYPE_CHECKING:
     import duckdb
 
     from contam.corpus.documents import Document
-    from contam.index.postings import Postings
     from contam.index.search import SearchResult
     from contam.index.trace import Trace
-
-_OPEN_PARTS = 256  # each costs eight memory maps
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +38,7 @@ class Index:
         self.path = path
         self.manifest = manifest
         self.parts = [IndexPart(path / layout.PARTS / record.name, record) for record in manifest.parts]
-        self._open: dict[str, Postings] = {}
+        self.bundles = bundled([part for part in self.parts if part.record.documents])
 
     @staticmethod
     def open(path: str | Path) -> "Index":
@@ -56,9 +54,9 @@ class Index:
         from tantivy import Query
 
         names: set[str] = set()
-        for part in self.parts:
-            with part.reading():  # a source is spelt alike for every tokeniser
-                names.update(self.postings(part).by_source(Query.all_query()))
+        for bundle in self.bundles:
+            with bundle.reading():  # a source is spelt alike for every tokeniser
+                names.update(bundle.postings().find(Query.all_query(), range(0))[0])
         return sorted(names)
 
     def search(
@@ -104,17 +102,6 @@ class Index:
             )
         if self.manifest.fields == USUAL_FIELDS:
             log.warning(f"{self.path} holds {USUAL_FIELDS}. Index its shards again to have every field.")
-
-    def postings(self, part: IndexPart) -> "Postings":
-        postings = self._open.get(part.record.name)
-        if postings is None:
-            from contam.index.postings import Postings
-
-            postings = Postings(part.folder)
-            # The first ones stay: a search visits all in turn, so evicting the oldest would keep none of use.
-            if len(self._open) < _OPEN_PARTS:
-                self._open[part.record.name] = postings
-        return postings
 
     def document(self, name: str, line: int) -> "Document | None":
         """Return the document at a line of the shard with that name."""

@@ -10,10 +10,13 @@ PARTS = "parts"
 
 # In each part's folder:
 POSTINGS = "tantivy"
+TRIPLES = "triples.bin"  # not in the parts of contam 0.3 and before
 TEXT = "text.parquet"
 DOCUMENTS = "documents.parquet"
 SOURCES = "sources.parquet"
 PROBLEMS = "problems.parquet"
+
+TRIPLE = 3  # tokens in each key of the filter
 
 
 def is_index(path: str | Path) -> bool:

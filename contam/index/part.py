@@ -1,7 +1,7 @@
 """One part of an index, for reading: its documents, its postings and its account of them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,22 @@ class DamagedPartError(ContamError):
     pass
 
 
+@contextmanager
+def damage_in_parts(folders: Sequence[Path]) -> Iterator[None]:
+    """Turn what Tantivy and Arrow raise for a damaged part into a plain error."""
+    try:
+        yield
+    except BaseException as error:
+        # A Rust panic is no Exception, and its class cannot be imported.
+        if isinstance(error, OSError | ValueError) or type(error).__name__ == "PanicException":
+            others = f", or one of the next {len(folders) - 1}," if len(folders) > 1 else ""
+            raise DamagedPartError(
+                f"{folders[0]}: this part of the index{others} cannot be read ({error}). "
+                "Run contam index again to rebuild it."
+            ) from None
+        raise
+
+
 @dataclass(frozen=True, slots=True)
 class IndexPart:
     """Its methods import what they need, so that a search for totals waits for neither Arrow nor NumPy."""
@@ -27,19 +43,8 @@ class IndexPart:
     folder: Path
     record: PartRecord
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Turn what Tantivy and Arrow raise for a damaged part into a plain error."""
-        try:
-            yield
-        except BaseException as error:
-            # A Rust panic is no Exception, and its class cannot be imported.
-            if isinstance(error, OSError | ValueError) or type(error).__name__ == "PanicException":
-                raise DamagedPartError(
-                    f"{self.folder}: this part of the index cannot be read ({error}). "
-                    "Run contam index again to rebuild it."
-                ) from None
-            raise
+    def reading(self) -> AbstractContextManager[None]:
+        return damage_in_parts([self.folder])
 
     def batches(self, rows: Sequence[int] | None = None) -> Iterator["Batch"]:
         """Yield its documents, or only some rows, which must be in order."""
@@ -64,9 +69,9 @@ class IndexPart:
         # Tantivy does not check what it reads, and damaged postings would rule documents out in silence.
         self._verify(layout.POSTINGS)
         with self.reading():
-            postings = Postings(self.folder)
+            postings = Postings([self.folder])
             count = postings.count(query)
-            return postings.rows(query, count) if count else []
+            return [row for _, row in postings.first_hits(query, count, count)]
 
     def problems(self) -> Iterator["Problem"]:
         """Yield the input that could not be read when it was built."""

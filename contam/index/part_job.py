@@ -13,7 +13,8 @@ from contam.finders.labels.lexer import upper_runs
 from contam.index import layout
 from contam.index.postings import SCHEMA, Postings
 from contam.index.texts import TextWriter
-from contam.text.tokens import fold_texts
+from contam.index.triples import FilterWriter, stamp
+from contam.text.tokens import Tokens, tokenise
 
 _HEAP_BYTES = 200 << 20
 _COMMIT_BYTES = 160 << 20  # Tantivy queues documents by number, not by size, and only a commit waits for it
@@ -21,7 +22,9 @@ _COMMIT_BYTES = 160 << 20  # Tantivy queues documents by number, not by size, an
 
 class PartJob:
     def warm_up(self) -> None:
-        list(_documents(Batch.of(["warm"]), 0))
+        batch = Batch.of(["warm"])
+        list(_documents(batch, tokenise(batch.data, batch.offsets), 0))
+        stamp()
 
     def write(self, batches: Iterator[Batch], folder: Path) -> None:
         postings = folder / layout.POSTINGS
@@ -35,7 +38,7 @@ class PartJob:
                 file.unlink()
             else:  # Tantivy makes its two JSON files private, whatever the umask
                 file.chmod(stat.S_IMODE((folder / layout.TEXT).stat().st_mode))
-        if len(Postings(folder)) != rows:
+        if len(Postings([folder])) != rows:
             raise OSError(f"{folder.parent}: Tantivy lost some of {rows:,} documents. Check the disk, and run again.")
 
 
@@ -44,11 +47,14 @@ def _write(batches: Iterator[Batch], folder: Path) -> int:
     index.config_reader("manual")
     # Not `with writer`, which commits half a part after an error, and hides errors of its own.
     writer = index.writer(_HEAP_BYTES, 1)
+    triples = FilterWriter(folder)
     rows = queued = 0
     with closing(TextWriter(folder)) as texts:
         for batch in batches:
             texts.add(batch)
-            for document in _documents(batch, rows):
+            tokens = tokenise(batch.data, batch.offsets)
+            triples.add(tokens.hashes)
+            for document in _documents(batch, tokens, rows):
                 writer.add_document(document)
                 del document  # it may be huge
             rows += len(batch)
@@ -56,15 +62,15 @@ def _write(batches: Iterator[Batch], folder: Path) -> int:
             if queued > _COMMIT_BYTES:
                 writer.commit()
                 queued = 0
+    triples.finish()
     writer.commit()
     writer.wait_merging_threads()
     return rows
 
 
-def _documents(batch: Batch, first_row: int) -> Iterator[tantivy.Document]:
-    folded, offsets = fold_texts(batch.data, batch.offsets)
-    view = folded.data
-    documents = zip(pairwise(offsets.tolist()), upper_runs(batch), batch.sources, strict=True)
+def _documents(batch: Batch, tokens: Tokens, first_row: int) -> Iterator[tantivy.Document]:
+    view = tokens.folded.data
+    documents = zip(pairwise(tokens.folded_offsets.tolist()), upper_runs(batch), batch.sources, strict=True)
     for row, ((start, end), tags, source) in enumerate(documents, first_row):
         document = tantivy.Document()
         document.add_text("text", str(view[start:end], "utf-8"))

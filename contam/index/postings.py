@@ -1,11 +1,12 @@
-"""A part's Tantivy index: which documents hold a phrase, or a tag."""
+"""The Tantivy index of a part, or of several as one: which documents hold a phrase, or a tag."""
 
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import tantivy
 from tantivy import Occur, Query
 
@@ -14,8 +15,13 @@ from contam.index.layout import POSTINGS
 if TYPE_CHECKING:
     from contam.finders.finder import Lookup
 
+Hit = tuple[int, int]  # a part's place among those opened together, and a row of it
+Found = tuple[Mapping[str, int], list[Hit]]  # all the documents by source, and some of them
+
 LONGEST_TOKEN = 16_000  # characters; Tantivy drops a token of more than 65,530 bytes
 _BUCKETS = 60_000  # an aggregation fails beyond 65,000
+_SEGMENT_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")
+_BY_SOURCE = {"sources": {"terms": {"field": "source", "size": _BUCKETS, "segment_size": _BUCKETS}}}
 
 SCHEMA = (
     tantivy.SchemaBuilder()
@@ -48,14 +54,12 @@ def query_for(lookup: "Lookup") -> Query | None:
 
 
 class Postings:
-    def __init__(self, part: Path) -> None:
-        # Tantivy writes a lock file even to read. Through links, the part may be read-only, and stays as it is.
+    def __init__(self, parts: Sequence[Path]) -> None:
+        # Tantivy writes a lock file even to read. Through links, the parts may be read-only, and stay as they are.
         with tempfile.TemporaryDirectory(prefix="contam-", ignore_cleanup_errors=True) as scratch:
             private = Path(scratch, "open")
             private.mkdir()
-            for file in os.scandir(part.absolute() / POSTINGS):
-                if not file.name.endswith(".lock"):
-                    (private / file.name).symlink_to(file.path)
+            self._owners, self._largest = _link(parts, private)
             index = tantivy.Index.open(str(private))
             index.config_reader("manual")
             self._searcher = index.searcher()
@@ -64,19 +68,68 @@ class Postings:
     def __len__(self) -> int:
         return self._searcher.num_docs
 
+    @property
+    def maps(self) -> int:
+        """The files that it keeps mapped into memory."""
+        return len(self._owners) * len(_SEGMENT_FILES)
+
     def count(self, query: Query) -> int:
         return self._searcher.search(query, 1, order_by_field="row").count  # type: ignore[attr-defined,no-any-return]
 
-    def rows(self, query: Query, most: int) -> list[int]:
-        """Return the first rows that match, in order."""
-        found = self._searcher.search(query, most, count=False, order_by_field="row", order=tantivy.Order.Asc)
-        return [row for row, _ in found.hits]
+    def find(self, query: Query, page: range) -> Found:
+        """Count the documents that match, and return those whose places among them are in `page`."""
+        by_source = self._by_source(query)
+        total = sum(by_source.values())
+        is_on_page = page.start < min(total, page.stop)
+        return by_source, self.first_hits(query, page.stop, total)[page.start :] if is_on_page else []
 
-    def by_source(self, query: Query) -> dict[str, int]:
-        count = self.count(query)
-        if count > _BUCKETS:
+    def first_hits(self, query: Query, most: int, total: int) -> list[Hit]:
+        """Return the first of the `total` documents that match."""
+        if not total:
+            return []
+        # Equal scores come by segment. A part's segments are in no order, so all of the last part is needed.
+        wanted = min(total, most + self._largest)
+        found = self._searcher.search(Query.const_score_query(query, 1), wanted, count=False)
+        addresses = [address for _, address in found.hits]
+        rows: list[Any] = self._searcher.fast_field_values("row", addresses)
+        return sorted(zip([self._owners[address.segment_ord] for address in addresses], rows, strict=True))[:most]
+
+    def _by_source(self, query: Query) -> dict[str, int]:
+        counted = self._searcher.aggregate(query, _BY_SOURCE)["sources"]
+        if counted["sum_other_doc_count"]:
             return dict(self._searcher.terms_with_prefix("source", "", query))
-        if not count:
-            return {}
-        request = {"sources": {"terms": {"field": "source", "size": count, "segment_size": count}}}
-        return {b["key"]: b["doc_count"] for b in self._searcher.aggregate(query, request)["sources"]["buckets"]}
+        return {bucket["key"]: bucket["doc_count"] for bucket in counted["buckets"]}
+
+
+class _Segment(msgspec.Struct):
+    segment_id: str
+    max_doc: int
+    deletes: None
+
+
+class _Meta(msgspec.Struct):
+    """Tantivy's meta.json."""
+
+    index_settings: msgspec.Raw
+    segments: list[_Segment]
+    schema: msgspec.Raw
+    opstamp: int
+
+
+def _link(parts: Sequence[Path], folder: Path) -> tuple[list[int], int]:
+    """Make `folder` one index of the parts' segments. Return the part of each, and the most documents in a part."""
+    segments: list[_Segment] = []
+    owners, largest = [], 0
+    for number, part in enumerate(parts):
+        meta = msgspec.json.decode((part / POSTINGS / "meta.json").read_bytes(), type=_Meta)
+        largest = max(largest, sum(segment.max_doc for segment in meta.segments))
+        # The files' links go through this one, since a short link takes no disk block and is made in half the time.
+        (folder / str(number)).symlink_to(part.absolute() / POSTINGS)
+        for segment in meta.segments:
+            stored, renamed = segment.segment_id.replace("-", ""), f"{len(segments):032x}"
+            for ending in _SEGMENT_FILES:
+                os.symlink(f"{number}/{stored}.{ending}", f"{folder}/{renamed}.{ending}")  # noqa: PTH211
+            segments.append(_Segment(renamed, segment.max_doc, None))
+            owners.append(number)
+    (folder / "meta.json").write_bytes(msgspec.json.encode(msgspec.structs.replace(meta, segments=segments)))
+    return owners, largest

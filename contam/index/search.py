@@ -1,7 +1,7 @@
 """Count the documents of an index that hold some phrases, and show the first."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
@@ -11,10 +11,11 @@ from tantivy import Occur, Query
 
 from contam.arguments import as_list
 from contam.errors import ContamError
+from contam.index.bundles import MOST_BUNDLES, Bundle
 from contam.index.cancelling import stop_if_set
 from contam.index.index import Index
-from contam.index.part import IndexPart
-from contam.index.postings import any_of, phrase, term
+from contam.index.layout import TRIPLE
+from contam.index.postings import Found, any_of, phrase, term
 from contam.text.plain import tokens
 from contam.wording import some
 
@@ -78,52 +79,63 @@ def search_index(index: Index, search: PhraseSearch, offset: int, limit: int, ca
     if offset < 0 or limit < 0:
         raise ContamError("A search's offset and limit cannot be negative. Give 0 or more.")
     search = replace(search, sources=[name for wanted in search.sources for name in _sources_named(index, wanted)])
-    find = (
-        partial(_in_postings, index, _query(search))
-        if index.manifest.has_current_postings
-        else partial(_in_text, search)
-    )
     by_source = Counter[str]()
     snippets: list[Snippet] = []
     passed = 0
-    for part in index.parts:
+    is_current = index.manifest.has_current_postings
+    find = partial(_in_postings, _query(search)) if is_current else partial(_in_text, search, cancel)
+    for bundle in _not_ruled_out(index, search):
         stop_if_set(cancel)
-        with part.reading():
-            skipped = max(0, offset - passed)
-            found, rows = find(part, skipped + limit - len(snippets))
-            by_source.update(found)
-            passed += sum(found.values())
-            if rows := rows[skipped:]:
-                from contam.index.snippets import excerpts_of  # totals alone should not wait for Numba
+        with bundle.reading():
+            found, hits = find(bundle, range(max(0, offset - passed), offset + limit - passed))
+        by_source.update(found)
+        passed += sum(found.values())
+        for part, rows in bundle.by_part(hits):
+            from contam.index.snippets import excerpts_of  # totals alone should not wait for Numba
 
-                snippets += excerpts_of(part, rows, [*search.all_of, *search.any_of])
+            snippets += excerpts_of(part, rows, [*search.all_of, *search.any_of])
     gaps = index.manifest.gaps
     return SearchResult(passed, ranked(by_source), snippets, not gaps, gaps, index.manifest.fields)
 
 
-def _in_postings(index: Index, query: Query, part: IndexPart, most: int) -> tuple[Mapping[str, int], list[int]]:
-    """Return the documents of a part that match, by source, and the rows of the first `most`."""
-    postings = index.postings(part)
-    found = postings.by_source(query)
-    return found, postings.rows(query, min(most, sum(found.values()))) if found and most > 0 else []
+def _not_ruled_out(index: Index, search: PhraseSearch) -> Iterable[Bundle]:
+    """Leave out the bundles whose filters show that they lack a phrase. A few parts open sooner than Numba loads."""
+    if len(index.parts) <= MOST_BUNDLES or not index.manifest.has_current_postings:
+        return index.bundles
+    if all(len(words) < TRIPLE for words in (*search.all_of, *search.any_of)):
+        return index.bundles
+    from contam.index.snippets import hashed
+    from contam.index.triples import keys_of, may_hold
+
+    required, optional = ([keys_of(one, TRIPLE) for one in hashed(some)] for some in (search.all_of, search.any_of))
+
+    def passes(bundle: Bundle) -> bool:
+        is_held = partial(may_hold, bundle.filters())
+        return all(map(is_held, required)) and (not optional or any(map(is_held, optional)))
+
+    return filter(passes, index.bundles)
 
 
-def _in_text(search: PhraseSearch, part: IndexPart, most: int) -> tuple[Mapping[str, int], list[int]]:
-    """Do the same by reading its text, since postings of another tokeniser could miss a document."""
+def _in_postings(query: Query, bundle: Bundle, page: range) -> Found:
+    return bundle.postings().find(query, page)
+
+
+def _in_text(search: PhraseSearch, cancel: Event | None, bundle: Bundle, page: range) -> Found:
+    """Read a bundle's text, since postings of another tokeniser could miss a document."""
     from contam.index.snippets import holders_of
 
-    found, rows, row = Counter[str](), list[int](), 0
-    for batch in part.batches():
+    found, hits, count = Counter[str](), list[tuple[int, int]](), 0
+    for number, first_row, batch in bundle.batches(cancel):
         required, optional, excluded = holders_of(batch, [search.all_of, search.any_of, search.none_of])
         has_option = optional.any(0) if search.any_of else True
         matching: Any = required.all(0) & has_option & ~excluded.any(0)
         for document in matching.nonzero()[0].tolist():
             if not search.sources or batch.sources[document] in search.sources:
                 found[batch.sources[document]] += 1
-                if len(rows) < most:
-                    rows.append(row + document)
-        row += len(batch)
-    return found, rows
+                if count in page:
+                    hits.append((number, first_row + document))
+                count += 1
+    return found, hits
 
 
 def _query(search: PhraseSearch) -> Query:

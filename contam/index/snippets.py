@@ -20,14 +20,15 @@ _TOKENS_AFTER = 100  # enough for the margin
 
 def excerpts_of(part: IndexPart, rows: Sequence[int], phrases: Sequence[Sequence[str]]) -> Iterator[Snippet]:
     """Yield the first place in each row that holds one of `phrases`."""
-    hashed = _hashed(phrases)
+    sought = hashed(phrases)
     for batch in part.batches(rows):
         tokens = tokenise(batch.data, batch.offsets)
         for document in range(len(batch)):
-            places = sorted(place for hashes in hashed for place in _places(tokens, document, hashes))
+            places = sorted(place for hashes in sought for place in _places(tokens, document, hashes))
             if not places:
                 place = batch.place(document)
-                raise ValueError(f"its postings and its text disagree on {place['shard']}:{place['line']}")
+                with part.reading():
+                    raise ValueError(f"its postings and its text disagree on {place['shard']}:{place['line']}")
             yield _excerpt(batch, tokens, document, places)
 
 
@@ -35,9 +36,7 @@ def marks_in(text: str, phrases: Sequence[Sequence[str]]) -> list[Span]:
     """Return each place where a text holds one of `phrases`, in characters. Those that overlap are joined."""
     tokens = tokenise(*pack([text]))
     count = len(tokens.hashes)
-    places = [
-        (start, start + len(one)) for one in _hashed(phrases) for start in _starts(tokens, 0, count, one).tolist()
-    ]
+    places = [(start, start + len(one)) for one in hashed(phrases) for start in _starts(tokens, 0, count, one).tolist()]
     characters = tokens.spans(0, 0, count)
     marks: list[Span] = []
     for first, last in sorted(places):
@@ -54,7 +53,7 @@ def holders_of(batch: Batch, groups: Sequence[Sequence[Sequence[str]]]) -> list[
     tokens, tables = tokenise(batch.data, batch.offsets), []
     for phrases in groups:
         table = np.zeros((len(phrases), len(batch)), np.bool_)
-        for row, phrase in enumerate(_hashed(phrases)):
+        for row, phrase in enumerate(hashed(phrases)):
             starts = _starts(tokens, 0, len(tokens.hashes), phrase)
             documents = tokens.bounds.searchsorted(starts, "right") - 1
             table[row, documents[starts + len(phrase) <= tokens.bounds[documents + 1]]] = True
@@ -62,7 +61,7 @@ def holders_of(batch: Batch, groups: Sequence[Sequence[Sequence[str]]]) -> list[
     return tables
 
 
-def _hashed(phrases: Sequence[Sequence[str]]) -> list[Hashes]:
+def hashed(phrases: Sequence[Sequence[str]]) -> list[Hashes]:
     tokens = tokenise(*pack([" ".join(words) for words in phrases]))
     return [tokens.hashes[first:last] for first, last in pairwise(tokens.bounds)]
 

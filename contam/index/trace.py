@@ -2,22 +2,26 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from threading import Event
+from typing import NamedTuple
 
 import numpy as np
 
 from contam.corpus.batch import pack
 from contam.errors import ContamError
+from contam.index.bundles import Bundle
 from contam.index.cancelling import stop_if_set
 from contam.index.index import Index
-from contam.index.part import IndexPart
-from contam.index.postings import LONGEST_TOKEN, Postings, phrase
+from contam.index.layout import TRIPLE
+from contam.index.postings import LONGEST_TOKEN, Found, Postings, phrase
 from contam.index.search import Snippet, ranked
 from contam.index.snippets import excerpts_of
 from contam.index.stretches import Stretches
-from contam.text.tokens import tokenise
+from contam.index.triples import keys_of, reaches
+from contam.text.arrays import Integers
+from contam.text.tokens import Tokens, tokenise
 
 SHORTEST_SPAN = 5  # tokens
 LONGEST_TEXT = 100_000  # characters
@@ -53,69 +57,103 @@ class _InPostings:
     def holds(self, words: Sequence[str]) -> bool:
         return self.postings.count(phrase(words)) > 0
 
-    def find(self, words: Sequence[str], most: int) -> tuple[dict[str, int], list[int]]:
-        query = phrase(words)
-        found = self.postings.by_source(query)
-        return found, self.postings.rows(query, most) if found and most else []
+    def find(self, words: Sequence[str], most: int) -> Found:
+        return self.postings.find(phrase(words), range(most))
 
 
 def trace_text(index: Index, text: str, examples: int, cancel: Event | None) -> Trace:
     if len(text) > LONGEST_TEXT:
         raise ContamError(f"A trace takes up to {LONGEST_TEXT:,} characters. For a longer text, use contam scan.")
     tokens = tokenise(*pack([text]))
-    words = [word.decode() for word in tokens.words(0, len(tokens.hashes))]
-    if len(words) < SHORTEST_SPAN:  # it could not have matched, so no spans would mislead
+    count = len(tokens.hashes)
+    if count < SHORTEST_SPAN:  # it could not have matched, so no spans would mislead
         raise ContamError(
-            f"A trace needs {SHORTEST_SPAN} tokens or more, and this text has {len(words)}. "
+            f"A trace needs {SHORTEST_SPAN} tokens or more, and this text has {count}. "
             "For a short phrase, use contam search."
         )
-    use_postings = index.manifest.has_current_postings and max(map(len, words)) <= LONGEST_TOKEN
-
-    def opened(part: IndexPart) -> _InPostings | Stretches:
-        stop_if_set(cancel)
-        return _InPostings(index.postings(part)) if use_postings else Stretches(part, tokens.hashes, SHORTEST_SPAN)
-
-    ends = [0] * len(words)
-    for part in index.parts:
-        with part.reading():
-            _extend(ends, words, opened(part).holds, cancel)
-    spans = list(_longest(ends))
-    totals = [Counter[str]() for _ in spans]
-    shown: list[list[Snippet]] = [[] for _ in spans]
-    for part in index.parts if spans else ():
-        with part.reading():
-            holder = opened(part)
-            for (first, last), by_source, snippets in zip(spans, totals, shown, strict=True):
-                stop_if_set(cancel)
-                found, rows = holder.find(words[first:last], max(0, examples - len(snippets)))
-                by_source.update(found)
-                snippets += excerpts_of(part, rows, [words[first:last]]) if rows else ()
-    characters = tokens.spans(0, 0, len(words)).tolist()
-    traced, covered = [], np.zeros(len(words), np.bool_)
-    for (first, last), by_source, snippets in zip(spans, totals, shown, strict=True):
-        start, end = characters[first][0], characters[last - 1][1]
-        traced.append(
-            TracedSpan(start, end, text[start:end], last - first, by_source.total(), ranked(by_source), snippets)
-        )
-        covered[first:last] = True
+    tracer = _Tracer(index, tokens, cancel)
+    characters, is_found = tokens.spans(0, 0, count), np.zeros(count, np.bool_)
+    spans = []
+    for first, last, by_source, snippets in tracer.counted(tracer.longest_spans(), examples):
+        start, end = characters.item(first, 0), characters.item(last - 1, 1)
+        sources = ranked(by_source)
+        spans.append(TracedSpan(start, end, text[start:end], last - first, by_source.total(), sources, snippets))
+        is_found[first:last] = True
     gaps = index.manifest.gaps
-    return Trace(traced, len(words), int(covered.sum()), not gaps, gaps, index.manifest.fields)
+    return Trace(spans, count, int(is_found.sum()), not gaps, gaps, index.manifest.fields)
 
 
-def _extend(ends: list[int], words: list[str], holds: Callable[[Sequence[str]], bool], cancel: Event | None) -> None:
-    """Raise `ends[first]`, the end of the longest known span that starts at `first`, wherever a part holds more."""
-    for first in range(len(words) - SHORTEST_SPAN + 1):
-        stop_if_set(cancel)
-        least = max(ends[first] + 1, first + SHORTEST_SPAN)
-        if least <= len(words) and holds(words[first:least]):
-            longer = range(least + 1, len(words) + 1)
-            last = least + bisect_left(longer, True, key=lambda end: not holds(words[first:end]))
-            ends[first:last] = [max(end, last) for end in ends[first:last]]
+class _Counted(NamedTuple):
+    first: int
+    last: int
+    by_source: Counter[str]
+    snippets: list[Snippet]
 
 
-def _longest(ends: Sequence[int]) -> Iterator[tuple[int, int]]:
-    reached = 0
-    for first, last in enumerate(ends):
-        if last > reached:
-            yield first, last
-            reached = last
+class _Tracer:
+    """Two passes over the bundles, which each open a bundle once at most: one finds the spans, and one counts them."""
+
+    def __init__(self, index: Index, tokens: Tokens, cancel: Event | None) -> None:
+        self._hashes = tokens.hashes
+        self._words = [word.decode() for word in tokens.words(0, len(tokens.hashes))]
+        self._cancel = cancel
+        is_current = index.manifest.has_current_postings
+        self._use_postings = is_current and max(map(len, self._words)) <= LONGEST_TOKEN
+        keys = keys_of(tokens.hashes, TRIPLE)
+        # By bundle and first token, the end of the longest span that its filters allow.
+        self._reaches: dict[Bundle, Integers] = {}
+        for bundle in index.bundles:
+            stop_if_set(cancel)
+            self._reaches[bundle] = reaches(bundle.filters() if is_current else [None], keys)
+
+    def longest_spans(self) -> list[tuple[int, int]]:
+        """Return the first and the end token of each span that lies in no other."""
+        firsts = np.arange(len(self._words) - TRIPLE + 1)
+        ends = firsts + SHORTEST_SPAN - 1  # of the longest span known from each token, or what a span must pass
+        # A bundle with the whole text leaves nothing to ask the others, so the likeliest go first.
+        for bundle, reach in sorted(self._reaches.items(), key=lambda pair: -pair[1].sum()):
+            if hopeful := np.flatnonzero(reach > ends).tolist():
+                with bundle.reading():
+                    holds = self._opened(bundle).holds
+                    for first in hopeful:
+                        if last := self._longest_from(first, range(ends[first] + 1, reach[first] + 1), holds):
+                            np.maximum(ends[first:last], last, out=ends[first:last])
+        is_longest = (ends - firsts >= SHORTEST_SPAN) & (np.diff(ends, prepend=0) > 0)
+        return list(zip(firsts[is_longest].tolist(), ends[is_longest].tolist(), strict=True))
+
+    def counted(self, spans: Sequence[tuple[int, int]], examples: int) -> list[_Counted]:
+        counted = [_Counted(first, last, Counter(), []) for first, last in spans]
+        for bundle, reach in self._reaches.items():
+            if hopeful := [span for span in counted if reach.item(span.first) >= span.last]:
+                with bundle.reading():
+                    self._count_in(bundle, hopeful, examples)
+        return counted
+
+    def _count_in(self, bundle: Bundle, spans: Sequence[_Counted], examples: int) -> None:
+        opened = self._opened(bundle)
+        for first, last, by_source, snippets in spans:
+            stop_if_set(self._cancel)
+            found, hits = opened.find(self._words[first:last], max(0, examples - len(snippets)))
+            by_source.update(found)
+            for part, rows in bundle.by_part(hits):
+                snippets += excerpts_of(part, rows, [self._words[first:last]])
+
+    def _opened(self, bundle: Bundle) -> _InPostings | Stretches:
+        if self._use_postings:
+            return _InPostings(bundle.postings())
+        return Stretches(bundle, self._hashes, SHORTEST_SPAN, self._cancel)
+
+    def _longest_from(self, first: int, lasts: range, holds: Callable[[Sequence[str]], bool]) -> int | None:
+        """Return the greatest of `lasts` at which a span that a bundle holds can end."""
+
+        def lacks(last: int) -> bool:
+            stop_if_set(self._cancel)
+            return not holds(self._words[first:last])
+
+        if not lasts or lacks(lasts[0]):
+            return None
+        # In growing steps, since a long phrase is slow to search for and most spans are short.
+        low, step = 0, 1
+        while low + step < len(lasts) and not lacks(lasts[low + step]):
+            low, step = low + step, step * 4
+        return lasts[bisect_left(lasts, True, low + 1, min(low + step, len(lasts)), key=lacks) - 1]

@@ -1,0 +1,83 @@
+"""Time searches and traces in an index of about a thousand parts.
+
+    python perf/many_parts.py CORPUS OTHER [--index INDEX] [--parts N]
+
+CORPUS and OTHER are folders of *.jsonl.zst shards. CORPUS is indexed in small parts, unless INDEX exists already.
+Phrases and texts are drawn from both: those of CORPUS are in the index, and those of OTHER are new to it.
+"""
+
+import argparse
+import json
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import zstandard
+from timing import CONTAM, heading, row, timed
+
+import contam
+from contam.execution import plan
+
+COMMON = "at the end of the"
+
+
+def lines_of(folder: Path) -> Iterator[str]:
+    for shard in sorted(folder.glob("*.jsonl.zst")):
+        with zstandard.open(shard, "rt", encoding="utf-8", newline="\n") as file:
+            yield from file
+
+
+def passages(folder: Path, words: int, count: int) -> list[str]:
+    """Draw runs of so many words that have letters, each from another document."""
+    chance, drawn = random.Random(words), []
+    lines = [line for line in lines_of(folder) if chance.random() < 0.2]
+    for line in chance.sample(lines, len(lines)):
+        text = [word for word in json.loads(line)["text"].split() if any(map(str.isalpha, word))]
+        if len(text) >= words:
+            first = chance.randrange(len(text) - words + 1)
+            drawn.append(" ".join(text[first : first + words]))
+        if len(drawn) == count:
+            break
+    return drawn
+
+
+def measure(name: str, query: Callable[[str], object], texts: list[str]) -> None:
+    walls, cpus = [], []
+    for text in texts:
+        wall, cpu = time.perf_counter(), time.process_time()
+        query(text)
+        walls.append(1000 * (time.perf_counter() - wall))
+        cpus.append(1000 * (time.process_time() - cpu))
+    row(name, len(texts), statistics.median(cpus), max(cpus), statistics.median(walls))
+
+
+parser = argparse.ArgumentParser()
+parser.add_argument("corpus", type=Path)
+parser.add_argument("other", type=Path)
+parser.add_argument("--index", type=Path)
+parser.add_argument("--parts", type=int, default=1000)
+given = parser.parse_args()
+
+with tempfile.TemporaryDirectory() as scratch:
+    path = given.index or Path(scratch, "index")
+    if not path.exists():
+        plan.LEAST_CHUNK = plan.MOST_CHUNK = sum(len(line.encode()) for line in lines_of(given.corpus)) // given.parts
+        contam.build_index(given.corpus, out=path)
+    index = contam.Index.open(path)
+    index.search("the")
+    index.trace(f"{COMMON} day")
+    heading(f"{len(index.parts):,} parts, warm", "Queries", "Median CPU ms", "Most CPU ms", "Median ms")
+    for name, folder in ("the corpus", given.corpus), ("other text", given.other):
+        measure(f"Five words of {name}", index.search, passages(folder, 5, 200))
+        measure(f"Trace of 500 words of {name}", index.trace, passages(folder, 500, 30))
+    for text in COMMON, "the":
+        measure(f'"{text}"', index.search, [text] * 5)
+    measure('"the", after 10,000 documents', partial(index.search, offset=10_000), ["the"] * 5)
+    heading("`contam search`, whole process", "CPU s", "Seconds")
+    for text in *passages(given.corpus, 5, 2), *passages(given.other, 5, 2), COMMON, "the":
+        cost = timed(*CONTAM, "search", path, "--", text, one_core=False, repeats=3)
+        row(json.dumps(text.replace("|", " ")), cost.cpu, cost.wall)
