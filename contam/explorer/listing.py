@@ -44,8 +44,8 @@ class Facet:
 
     def holding(self, name: str) -> Mask:
         wanted = pc.is_in(self.names, pa.array(self.groups.get(name, [name]), pa.string()))
-        is_wanted: Mask = wanted.to_numpy(zero_copy_only=False)
-        return is_wanted[self.codes]
+        held: Mask = wanted.to_numpy(zero_copy_only=False)[self.codes]
+        return held
 
     def counts(self, among: Mask) -> dict[str, int]:
         """Count the rows of each group, and of the commonest names."""

@@ -86,7 +86,7 @@ class OpenRun:
         listings = self._state and self._state.listings
         if not listings or not len(rows := listings.rows_with(match_key)):
             return None
-        return MATCHED[listings.as_reviewed(self.reviews()).matches["verdict"].codes[rows[0]]]
+        return MATCHED[listings.as_reviewed(self.reviews()).matches["verdict"].codes.item(rows[0])]
 
     def close(self) -> None:
         if self._refresher:

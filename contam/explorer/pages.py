@@ -12,6 +12,7 @@ import msgspec
 from flask import Response, request
 from markupsafe import Markup
 
+from contam.corpus.layouts import EVERY_FIELD
 from contam.explorer import asking
 from contam.explorer.cards import excerpt
 from contam.report import html
@@ -28,6 +29,7 @@ _environment.globals = _environment.globals | {
     "script": _SCRIPT,
     "style": _STYLE,
     "request": request,
+    "every_field": EVERY_FIELD,
     "excerpt": excerpt,
     **{function.__name__: function for function in (asking.address, asking.here, asking.text, asking.texts)},
     **{function.__name__: function for function in (asking.given, clip, in_bytes)},

@@ -32,10 +32,12 @@ def review() -> Response:
         ) from error
     if len(decided.note) > LONGEST_NOTE:
         raise ContamError(f"A note may have up to {LONGEST_NOTE:,} characters. Shorten it.")
-    fields = {name: getattr(decided, name) for name in Review.__struct_fields__} | {"time": now()}
+    fields = {name: getattr(decided, name) for name in Review.__struct_fields__}
     # It is saved by its keys alone, so it does not matter what a scan is doing to the run's results.
     try:
-        run.save(Review(**fields), (decided.replacing.decision, decided.replacing.note))
+        run.save(
+            msgspec.structs.replace(Review(**fields), time=now()), (decided.replacing.decision, decided.replacing.note)
+        )
     except ChangedMeanwhileError as error:
         return respond(View("", _standing(run, decided.match_key) | {"error": str(error)}), 409)
     return respond(View("", _standing(run, decided.match_key)))

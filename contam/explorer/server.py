@@ -69,4 +69,4 @@ class Explorer:
                 run.state()
         for name in self._given.indexes:
             with suppress(ContamError, OSError):
-                self._given.index(name).search("the", limit=1)
+                _ = self._given.index(name).sources  # which opens every part

@@ -52,8 +52,12 @@ class ReviewFiles:
         """Keep the reviews that lie with a corpus now, in place of those that it had before."""
         history: list[Review] = []
         for place in _carried_with(corpus):
-            with open_bytes(place) as file:
-                history += parse_history(place, file.read())
+            try:
+                with open_bytes(place) as file:
+                    history += parse_history(place, file.read())
+            except OSError as error:  # an index must serve even when its shards are out of reach
+                log.warning(f"{place}: cannot be read ({error}), so its reviews are not applied.")
+                continue
             log.warning(f"{place}: its reviews are applied. To judge without them, give --exclude {CARRIED_REVIEWS}.")
         _replace(self.carried, standing(history).values())
 

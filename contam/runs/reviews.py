@@ -111,12 +111,8 @@ def _key(content: list[Any]) -> str:
 def _without_torn_end(data: bytes) -> bytes:
     """Leave out a line that is still being written, or whose writer was killed. No one was told that it is saved."""
     last = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :]
-    if last.startswith(b"{"):
-        try:
-            msgspec.json.decode(last)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            return data[: -len(last)]
-    return data
+    is_torn = last.startswith(b"{") and not last.rstrip(b" \t,").endswith(b"}")
+    return data[: -len(last)] if is_torn else data
 
 
 def _parsed(place: str, line: str) -> Review:
@@ -124,7 +120,7 @@ def _parsed(place: str, line: str) -> Review:
         record = msgspec.json.decode(line, type=dict[str, Any])
         if isinstance(record.get("decision"), str):
             record["decision"] = re.sub(r"[\s_]+", "-", record["decision"].strip().lower())
-        return msgspec.convert(record, Review)
+        return msgspec.convert(record | {"note": record.get("note") or ""}, Review, strict=False)
     except msgspec.DecodeError as error:
         raise ContamError(
             f"{place}: not a review ({error}). Repair or remove the line. A decision is {', '.join(Decision)} or null."

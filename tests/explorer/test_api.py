@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import socket
+from pathlib import Path
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -113,6 +114,32 @@ def test_an_incomplete_run_says_so_in_every_view(made, contam, client_of):
         shutil.copy("corpus/web.jsonl", "corpus/new.jsonl")
         for view in "overview", "matches", "sample", "items", "labels", "export":
             assert "new.jsonl was added" in client.fetch(view), view
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(Path(__file__).parents[1].glob("formats/*/run")), ids=lambda run: run.parent.name
+)
+def test_a_run_of_an_earlier_format_can_be_reviewed(stored, contam, client_of, rows):
+    shutil.copytree(stored.parent, ".", dirs_exist_ok=True)
+    with api.serve(["index", "run"]) as explorer:
+        client = client_of(explorer.url)
+        for view in "overview", "matches", "sample", "items", "labels", "export":
+            client.fetch(view)
+        client.decide(client.get("matches")["matches"][0], "no-leak")
+    assert rows("reviews", "scan_verdict", "verdict") == [("with-answer", "partial")]
+
+
+def test_a_run_with_no_match_or_with_slices_at_work_has_empty_pages(made, contam, jsonl, client_of, text):
+    quiz = jsonl("other.jsonl", [{"question": text.sentence(999)}])
+    api.scan(made / "corpus", quiz, out="run", workers=1)
+    api.scan(made / "corpus", quiz, out="sliced/run", workers=1, slice="1/2")
+    with api.serve(["run", "sliced/run"]) as explorer:
+        client = client_of(explorer.url)
+        for run, is_complete in ("run", True), ("sliced/run", False):
+            for view in "matches", "sample", "labels":
+                page = client.fetch(view, run=run, text="a")
+                assert "<b>0 " in page and ("is incomplete" not in page) == is_complete
+        assert "has not been read yet" in client.fetch("")
 
 
 def test_it_answers_only_its_own_pages_with_the_token(client):

@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import contam as api
@@ -128,6 +129,19 @@ def test_the_file_may_be_edited_and_a_broken_line_is_named(contam, scanned):
     file.unlink()
     assert verdicts("matches") == ["with-answer", "input", "input", "partial"]
     assert not Path("run/reviews.parquet").exists()
+
+
+def test_a_weak_rewording_that_is_a_leak_becomes_reworded_and_stays_apart_from_the_copies(scanned):
+    with Run.writing("run") as run:
+        (scan,) = run.scans()
+        tables = {name: run.table(scan, name) for name in scan.tables()}
+        matches = tables["matches"]
+        methods = pa.array(["copy", "copy", "copy", "words"])
+        run.put(scan, tables | {"matches": matches.set_column(matches.column_names.index("method"), "method", methods)})
+    decide(4, "leak")
+    assert verdicts("items") == ["with-answer", "input", "reworded"]
+    assert api.clean_corpus("run", "all", workers=1).removed == 4
+    assert api.clean_corpus("run", "copies", leaked="with-answer,input", workers=1).removed == 3
 
 
 def test_leaked_chooses_the_verdicts_that_count(contam, scanned):

@@ -86,6 +86,11 @@ function offerReviewing() {
     }
   }
 
+  // Not while a note is being typed, since its further letters would then be taken for decisions.
+  function returnTo(entry) {
+    if (!document.activeElement.matches("input")) select(entry);
+  }
+
   function move(step) {
     const next = entries[entries.indexOf(current) + step];
     if (next) select(next);
@@ -127,7 +132,7 @@ function offerReviewing() {
     pending += 1;
     queue = queue.then(work).catch((error) => {
       say(`Not saved. ${error.message}`, true);
-      if (entry) select(entry);
+      if (entry) returnTo(entry);
     }).finally(() => { pending -= 1; });
   }
 
@@ -148,7 +153,7 @@ function offerReviewing() {
       keepUndoable(steps);
       await send(step.match, step.before, step.after);
       const entry = entries.find(({ match }) => match.match_key === step.match.match_key);
-      if (entry) select(entry);
+      if (entry) returnTo(entry);
       say(`Undone: item ${step.match.item} in ${step.match.shard}:${step.match.line}`);
     });
   }
