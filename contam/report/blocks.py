@@ -12,7 +12,7 @@ MEANINGS = {
     "input": "a copy, with no answer",
     "reworded": "the item in other words",
     "partial": "too little to be a leak",
-    "not-found": "no trace in what was read",
+    "not-found": "not in what was read",
     "too-short": "could not be judged",
     PASSAGE: "only its reading passage",
     "dataset": "annotated sentence after sentence",
@@ -76,6 +76,7 @@ class Passage:
 
     stretches: Sequence[tuple[str, str]]
     is_code: bool = False  # or columns
+    has_columns: bool = False  # so its lines must not wrap
     was_escaped: bool = False  # it shows characters where the text has their escapes
 
 

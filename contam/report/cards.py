@@ -81,8 +81,7 @@ def label_card(hit: Row, show: ShowCommand) -> Card:
         plural(hit["annotated_tokens"], "annotated word") if hit["annotated_tokens"] else "no annotated words",
         _place(hit),
         show.command(hit),
-        # Annotation may go on for a whole file, and its start is example enough.
-        marked(_pieces(hit), _marks(hit["tag_spans"], "match"), (hit["start"], hit["start"])),
+        marked(_pieces(hit), _marks(hit["tag_spans"], "match"), (hit["start"], hit["end"])),
         anchor=_anchor(hit),
     )
 
@@ -130,8 +129,12 @@ def _document(found: Row, marks: Sequence[Mark]) -> Passage:
 
 
 def _pieces(found: Row) -> Pieces:
-    pieces = [(found["excerpt_start"], found["excerpt"])]
-    return [*pieces, (found["ending_start"], found["ending"])] if found.get("ending") else pieces
+    start, excerpt = found["excerpt_start"], found["excerpt"]
+    if not found.get("ending"):
+        return [(start, excerpt)]
+    if found["ending_start"] == start + len(excerpt):
+        return [(start, excerpt + found["ending"])]
+    return [(start, excerpt), (found["ending_start"], found["ending"])]
 
 
 def _place(found: Row) -> str:

@@ -21,15 +21,13 @@ def worst_first(benchmarks: Sequence[BenchmarkFindings]) -> list[BenchmarkFindin
 def benchmark_lead(found: BenchmarkFindings) -> str:
     if not found.leaked:
         return _no_leak([found])
-    amount = f"{found.leaked:,} of {plural(found.items, 'item')} ({percent(found.leaked, found.items)})"
-    said = f"{'' if found.complete else 'at least '}{amount} {'has' if found.leaked == 1 else 'have'} leaked"
-    return f"{_opening(found, said)}: {_how(found)}. {_where(found)}"
+    said = f"{'' if found.complete else 'at least '}{_amount(found)} {'has' if found.leaked == 1 else 'have'} leaked"
+    return f"{_opening(found, said)}{_how(found)}. {_where(found)}"
 
 
 def benchmark_finding(found: BenchmarkFindings) -> str:
     """Sum up a benchmark that has leaked, for a list of several."""
-    amount = f"{percent(found.leaked, found.items)}, or {found.leaked:,} of {plural(found.items, 'item')}"
-    return f"{amount}: {_how(found)}. {_where(found)}"
+    return f"{_amount(found)}{_how(found)}. {_where(found)}"
 
 
 def run_lead(benchmarks: Sequence[BenchmarkFindings]) -> str:
@@ -111,11 +109,10 @@ def _no_leak(benchmarks: Sequence[BenchmarkFindings]) -> str:
         return "There was no text to search, so this scan says nothing about leaks."
     if not all(found.complete for found in benchmarks):
         return _opening(benchmarks[0], f"no leak was found {_INCOMPLETE}.")
-    items = plural(judged, "item")
+    items = plural(judged, "item") + (f" of {len(benchmarks):,} benchmarks" if len(benchmarks) > 1 else "")
     if judged < sum(found.items for found in benchmarks):
         items += " that could be judged"
-    of = f" in {len(benchmarks):,} benchmarks" if len(benchmarks) > 1 else ""
-    said = _opening(benchmarks[0], f"no leak was found, of the {items}{of}.")
+    said = _opening(benchmarks[0], f"no leak was found: the {items} {'is' if judged == 1 else 'are'} clean.")
     if partial := sum(found.counts[Verdict.PARTIAL] for found in benchmarks):
         said += f" {plural(partial, 'item has', 'items have')} a partial match, which is too little to be a leak."
     return said
@@ -127,12 +124,18 @@ def _opening(found: BenchmarkFindings, said: str) -> str:
     return said[0].upper() + said[1:]
 
 
+def _amount(found: BenchmarkFindings) -> str:
+    return f"{found.leaked:,} of {plural(found.items, 'item')} ({percent(found.leaked, found.items)})"
+
+
 def _how(found: BenchmarkFindings) -> str:
     """Count copies apart from the other leaks, so that they can be quoted alone."""
-    ways = [f"{found.counts[v]:,} {v}" for v in LEAKED if v not in BY_COVERAGE and found.counts[v]]
-    if found.copies:
-        ways.insert(0, f"{found.copies:,} copied ({found.counts[Verdict.WITH_ANSWER]:,} with the answer)")
-    return " and ".join(ways)
+    answered = f"{found.counts[Verdict.WITH_ANSWER]:,} with the answer"
+    if found.copies == found.leaked:
+        return f", {answered}"
+    others = [f"{found.counts[v]:,} {v}" for v in LEAKED if v not in BY_COVERAGE and found.counts[v]]
+    copies = [f"{found.copies:,} copied ({answered})"] if found.copies else []
+    return ": " + " and ".join([*copies, *others])
 
 
 def _where(found: BenchmarkFindings) -> str:

@@ -1,7 +1,7 @@
 """Choose the words to mark in an item and in a copy of it, from the runs of words that the scan aligned."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, islice, pairwise
@@ -12,7 +12,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts in which each c
 _WORD = re.compile(rf"(?P<blank>\\[nrt])|{ESCAPE}|[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
 _LEAST_TEMPLATE = 5  # words; fewer, before or after a copy, agree with an instruction by chance
 _NARROW = 12  # words; in a wider gap, a shared word is chance too
-_MOST_COMPARED = 300  # words, since comparing takes quadratic time
+_MOST_COMPARED = 600  # words, since comparing takes quadratic time
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,34 +62,23 @@ class CopyMarks:
 
     def _mark_run(self, run: _Run) -> None:
         self.in_item.append((*run.in_item, "match"))
-        if self._is_template(run.in_item):
-            self.in_document.append((*run.in_document, "template"))
+        is_template = self._is_template(run.in_item)
+        self.in_document.append((*run.in_document, "template" if is_template else "match"))
+        if is_template or not any(start < run.in_item[1] and run.in_item[0] < end for start, end in self._template):
             return
-        self.in_document.append((*run.in_document, "match"))
-        for start, end in self._template:
-            # Only the run's end that lies in a template is compared, so that a long run costs no more.
-            if start <= run.in_item[0] < end:
-                ours = _words(self._item, (run.in_item[0], end))
-                self._mark_template(ours, _words(self._document, run.in_document)[: len(ours) + _NARROW])
-            elif run.in_item[0] < start < run.in_item[1]:
-                ours = _words(self._item, (start, min(end, run.in_item[1])))
-                near = run.in_document[0] + start - run.in_item[0] - 10 * _NARROW
-                self._mark_template(ours, _words(self._document, (max(near, run.in_document[0]), run.in_document[1])))
-
-    def _mark_template(self, ours: Sequence[_Word], theirs: Sequence[_Word]) -> None:
-        _, start, length = _matcher(ours, theirs).find_longest_match()
-        if length and 2 * length >= len(ours):
-            self.in_document.append((theirs[start].start, theirs[start + length - 1].end, "template"))
+        ours, theirs = _words(self._item, run.in_item), _words(self._document, run.in_document)
+        shared = [b for a, b in _shared(ours, theirs) if self._is_template((ours[a].start, ours[a].end))]
+        self.in_document += _marked(theirs, shared, "template")
 
     def _mark_gap(self, in_item: Span, in_document: Span) -> None:
         """Mark the words that only one side has. The aligner skips some that both have."""
         ours, theirs = _words(self._item, in_item), _words(self._document, in_document)
-        blocks = _matcher(ours, theirs).get_matching_blocks()
+        shared = _shared(ours, theirs)
         if max(len(ours), len(theirs)) <= _NARROW:
             self.in_item.append((*in_item, "match"))
             self.in_document.append((*in_document, "match"))
-        self.in_item += _unshared(ours, {a + n for a, _, length in blocks for n in range(length)})
-        self.in_document += _unshared(theirs, {b + n for _, b, length in blocks for n in range(length)})
+        self.in_item += _marked(ours, set(range(len(ours))) - {a for a, _ in shared}, "gap")
+        self.in_document += _marked(theirs, set(range(len(theirs))) - {b for _, b in shared}, "gap")
 
 
 def _words(pieces: Pieces, span: Span) -> list[_Word]:
@@ -102,12 +91,17 @@ def _words(pieces: Pieces, span: Span) -> list[_Word]:
     return list(islice(words, _MOST_COMPARED))
 
 
-def _matcher(ours: Sequence[_Word], theirs: Sequence[_Word]) -> "SequenceMatcher[str]":
-    return SequenceMatcher(None, [word.text for word in ours], [word.text for word in theirs], autojunk=False)
+def _shared(ours: Sequence[_Word], theirs: Sequence[_Word]) -> list[tuple[int, int]]:
+    """Pair the places of the words that both have, in order."""
+    if all(one.text == other.text for one, other in zip(ours, theirs, strict=False)):
+        return [(place, place) for place in range(min(len(ours), len(theirs)))]
+    matcher = SequenceMatcher(None, [word.text for word in ours], [word.text for word in theirs], autojunk=False)
+    return [(a + n, b + n) for a, b, length in matcher.get_matching_blocks() for n in range(length)]
 
 
-def _unshared(words: Sequence[_Word], shared: set[int]) -> Iterator[Mark]:
-    for is_shared, numbers in groupby(range(len(words)), shared.__contains__):
-        if not is_shared:
-            stretch = list(numbers)
-            yield words[stretch[0]].start, words[stretch[-1]].end, "gap"
+def _marked(words: Sequence[_Word], places: Iterable[int], kind: str) -> Iterator[Mark]:
+    """Give each stretch of neighbours among the words at `places` one mark."""
+    for is_chosen, neighbours in groupby(range(len(words)), set(places).__contains__):
+        if is_chosen:
+            stretch = list(neighbours)
+            yield words[stretch[0]].start, words[stretch[-1]].end, kind

@@ -5,13 +5,14 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 import pyarrow as pa
 
 from contam.effects import statistics
 from contam.effects.scores import is_accuracy
-from contam.report.blocks import NOTHING, Section, TableBlock, row, stack
+from contam.report.blocks import NOTHING, Section, TableBlock, row, spell, stack
 from contam.report.probe_sections import MOST_ROWS, Probe, figure, left_out
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.probe import ProbeResult
@@ -101,8 +102,8 @@ class ModelScores:
             return ""
         kind = "clean item" if self._scans[probe["benchmark"]].complete else "other item"
         said = (
-            f"Pooled, it is {figure(leaked.perplexity)} on {plural(len(leaked.texts), 'leaked item')} and "
-            f"{figure(rest.perplexity)} on {plural(len(rest.texts), kind)}"
+            f"Pooled, it is {spell(leaked.perplexity)} on {plural(len(leaked.texts), 'leaked item')} and "
+            f"{spell(rest.perplexity)} on {plural(len(rest.texts), kind)}"
         )
         gain = statistics.difference(rest.linearised(), leaked.linearised())
         if gain.verdict == statistics.INCONCLUSIVE or gain.value is None or gain.low is None or gain.high is None:
@@ -148,8 +149,8 @@ class ModelScores:
         groups = {"All": whole.of(verdicts, VERDICTS)} | {v.value: whole.of(verdicts, [v]) for v in VERDICTS}
         groups = {name: pool for name, pool in groups.items() if pool.texts}
         name = f"{_model(probe)}, pooled {_prefix(probe)}"
-        perplexities = {group: _cell(pool.perplexity, len(pool.texts)) for group, pool in groups.items()}
-        bits = {group: _cell(pool.bits_per_byte, len(pool.texts)) for group, pool in groups.items()}
+        perplexities = {group: _cell(spell(pool.perplexity), len(pool.texts)) for group, pool in groups.items()}
+        bits = {group: _cell(figure(pool.bits_per_byte), len(pool.texts)) for group, pool in groups.items()}
         return {f"{name}perplexity": perplexities, f"{name}bits per byte": bits} if groups else {}
 
     def _perplexities(self, probes: Sequence[ProbeResult]) -> TableBlock:
@@ -160,7 +161,7 @@ class ModelScores:
             pool = self._pools[probe.name]
             bits = stack({"plain": pool.bits_per_byte}, longest, figure(pool.bits_per_byte))
             model = _model(probe) + (" (pseudo)" if _prefix(probe) else "")
-            rows.append(row(probe.benchmark or NOTHING, model, bits, figure(pool.perplexity), len(pool.texts)))
+            rows.append(row(probe.benchmark or NOTHING, model, bits, spell(pool.perplexity), len(pool.texts)))
         note = "Compare two models by bits per byte: perplexity depends on the tokeniser."
         header = ["Text", "Model", "Bits per byte", "Perplexity", "Texts"]
         return TableBlock("Beside the run's other perplexities, best known first", header, rows, note)
@@ -207,12 +208,12 @@ def _means(scores: pa.Table, verdicts: dict[str, str]) -> dict[str, dict[str, st
             groups["All"].append(values[item])
             groups[verdicts[item]].append(values[item])
         if groups:
-            means[metric] = {name: _cell(math.fsum(own) / len(own), len(own)) for name, own in groups.items()}
+            means[metric] = {name: _cell(figure(fmean(own)), len(own)) for name, own in groups.items()}
     return means
 
 
-def _cell(value: float, items: int) -> str:
-    return f"{figure(value)} ({items:,})"
+def _cell(value: str, items: int) -> str:
+    return f"{value} ({items:,})"
 
 
 def _exp(power: float) -> float:

@@ -23,7 +23,7 @@ from contam.verdicts import BY_COVERAGE, LEAKED, VERDICTS
 from contam.wording import clip, plural
 
 OVERVIEW = "index.html"
-_MOST_FINDINGS = 8
+_MOST_FINDINGS = 5
 _LEAST_HEAT_SOURCES, _HEAT_SOURCES = 6, 10
 
 
@@ -75,7 +75,10 @@ def _worst(contents: RunContents) -> Iterator[tuple[Cell, str]]:
     if len(contents.benchmarks) > 1:
         yield from ((_linked("scan", found), headlines.benchmark_finding(found)) for found in leaked[:_MOST_FINDINGS])
     if rest := leaked[_MOST_FINDINGS:]:
-        yield Cell(f"{len(rest):,} more", "#benchmarks"), f"{percent(rest[0].leaked, rest[0].items)} or less."
+        yield (
+            Cell(f"{len(rest):,} more", "#benchmarks"),
+            f"{percent(rest[0].leaked, rest[0].items)} or less: the table below has them all.",
+        )
     for task in sorted(contents.labels, key=lambda task: -task.annotated_tokens):
         if task.annotated_tokens:
             yield _linked("labels", task), headlines.task_lead(task)
@@ -139,6 +142,7 @@ def _heat_map(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[Section]:
             if verdict not in BY_COVERAGE and found.counts[verdict]
         ]
     note = "The items that leaked in each source, as on each benchmark's page. One item may be in several sources."
+    note += " The stronger the colour, the larger their share of the benchmark."
     if len(rows) > len(benchmarks):
         note += " An indented row is a part of the row above it."
     if (most := max(found.sources.count for found in benchmarks)) > len(sources):

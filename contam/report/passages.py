@@ -16,7 +16,7 @@ CUT = "cut"  # the kind of a stretch that stands for text left out
 
 _LONGEST = 2400  # characters that are shown with no cut
 _MARGIN, _OPENING, _CLOSING, _ANSWER = 200, 900, 600, 500  # what is kept of a longer text
-_LEAST_CUT = 120
+_LEAST_CUT, _LONGEST_WORD = 120, 30
 _HEX = "[0-9a-fA-F]"
 # One character, as JSON, Python or HTML escapes it.
 ESCAPE = (
@@ -24,10 +24,13 @@ ESCAPE = (
     rf"|x[c-fC-F]{_HEX}(?:\\++x[89abAB]{_HEX}){{1,3}})|&#(?:[0-9]{{3,7}}|[xX]{_HEX}{{2,6}});"
 )
 _ESCAPE = re.compile(ESCAPE)
+_BROKEN_WORD = re.compile(rf"\S{{0,{_LONGEST_WORD}}}\s")
+_LAST_WORD = re.compile(r"\s\S*\Z")
 _TAIL_OF_ESCAPE = re.compile(rf"u?{_HEX}{{1,4}}(?=\\+u{_HEX}{{4}})")
 _HEAD_OF_ESCAPE = re.compile(rf"(?<=u{_HEX}{{4}})\\+(?:u{_HEX}{{0,3}})?\Z")
 # A line that is indented, has columns, or ends or begins as code does.
 _LAID_OUT = re.compile(r"^(?: {2,}\S|\s*(?:def|class|import|from|return|>>>) )|\t|\S {3,}\S|[;{}]\s*$|\|.*\|")
+_TABBED = re.compile(r"^[^\t\n]{1,40}\t", re.MULTILINE)
 _LINE_BREAK = re.compile(r"\n|\\n")
 
 
@@ -47,9 +50,11 @@ def marked(pieces: Pieces, marks: Iterable[Mark], focus: Span, answer: Span | No
     elif done < max(last_start + len(last_text), answer[1] if answer else 0):
         stretches.append((" …", CUT))
     readable = [(unescaped(text).replace("\r\n", "\n"), kind) for text, kind in stretches]
+    whole = "".join(text for text, kind in readable if kind != CUT)
     return Passage(
         readable,
-        is_code=is_laid_out("".join(text for text, kind in readable if kind != CUT)),
+        is_code=is_laid_out(whole),
+        has_columns=2 * len(_TABBED.findall(whole)) > whole.count("\n") >= 2,
         was_escaped=any(unescaped(text) != text for text, _ in stretches),
     )
 
@@ -76,12 +81,16 @@ def _shown(pieces: Pieces, focus: Span, answer: Span | None) -> Iterator[tuple[i
     windows = _windows(pieces, focus, answer)
     for offset, text in pieces:
         for start, end in windows:
-            start = max(start, offset)
-            part = text[start - offset : max(0, end - offset)]
-            if start and (broken := _TAIL_OF_ESCAPE.match(part)):
-                start, part = start + broken.end(), part[broken.end() :]
-            if part:
-                yield start, _HEAD_OF_ESCAPE.sub("", part) if "\\u" in part else part
+            first, last = max(0, start - offset), max(0, end - offset)
+            part = text[first:last]
+            # Neither half a word nor half an escape is worth showing, but a copy's first word is.
+            if offset + first and (broken := _BROKEN_WORD.match(part) or _TAIL_OF_ESCAPE.match(part)):
+                skipped = 0 if 0 <= focus[0] - offset - first < broken.end() else broken.end()
+                first, part = first + skipped, part[skipped:]
+            if last < len(text) or offset < pieces[-1][0]:
+                part = part[:-_LONGEST_WORD] + _LAST_WORD.sub("", part[-_LONGEST_WORD:])
+            if part := _HEAD_OF_ESCAPE.sub("", part):
+                yield offset + first, part
 
 
 def _windows(pieces: Pieces, focus: Span, answer: Span | None) -> list[Span]:

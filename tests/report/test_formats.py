@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 import contam as api
 
 FORMATS = ["html", "md", "json", "csv", "tex"]
-SENTENCE = "Of 201 items, 30 were found with their answer, 11 without it, 5 in part and 154 not at all, and 1 could not"
+SENTENCE = "41 of 201 items (20.4%) have leaked, 30 with the answer. The sources are forum (30) and blog (12)."
 
 
 def written(contam, run, form, *options):
@@ -27,7 +27,7 @@ def rows_of(text):
 def test_report_opens_with_one_plain_sentence(contam, quiz, form):
     texts = written(contam, "run", form)
 
-    assert any(SENTENCE in text and "with nothing left unread" in text for text in texts)
+    assert any(SENTENCE in text.replace("\\", "") and "with nothing left unread" in text for text in texts)
     assert not any("incomplete" in text.lower() for text in texts)
 
 
@@ -69,15 +69,29 @@ def test_json_has_the_counts_by_source_subset_and_rule(contam, quiz):
 
     (found,), (task,) = report["benchmarks"], report["labels"]
     assert report["complete"]
-    assert found["counts"] == {"with-answer": 30, "input": 11, "partial": 5, "not-found": 154, "too-short": 1}
+    assert found["counts"] == {
+        "with-answer": 30,
+        "input": 11,
+        "reworded": 0,
+        "partial": 5,
+        "not-found": 154,
+        "too-short": 1,
+    }
     assert [(s["name"], s["hits"], *s["found"].values()) for s in found["sources"]["listed"]] == [
-        ("forum", 30, 30, 0, 0),
-        ("blog", 12, 0, 12, 0),
-        ("books", 5, 0, 0, 5),
-        ("news", 0, 0, 0, 0),
-        ("code", 0, 0, 0, 0),
+        ("forum", 30, 30, 0, 0, 0),
+        ("blog", 12, 0, 12, 0, 0),
+        ("books", 5, 0, 0, 0, 5),
+        ("news", 0, 0, 0, 0, 0),
+        ("code", 0, 0, 0, 0, 0),
     ]
-    assert found["subsets"]["odd"] == {"with-answer": 15, "input": 5, "partial": 3, "not-found": 77, "too-short": 0}
+    assert found["subsets"]["odd"] == {
+        "with-answer": 15,
+        "input": 5,
+        "reworded": 0,
+        "partial": 3,
+        "not-found": 77,
+        "too-short": 0,
+    }
     assert {tens: sum(c.values()) for tens, c in found["spread"].items() if any(c.values())} == {
         "60": 5,
         "90": 1,
@@ -186,7 +200,7 @@ def test_shared_wording_and_passages_are_reported_apart(contam, jsonl, text):
 
     page = api.write_report("run").files[1].read_text()
 
-    assert "Discounted wording" in page and f'<mark class="template">{instruction}' in page
+    assert "<h2>Template</h2>" in page and f'<mark class="template">{instruction}' in page
     assert "The reading passage of 1 item was found" in page and 'data-verdict="passage"' in page
 
 
@@ -221,6 +235,18 @@ def test_a_report_never_overwrites_an_input_or_a_stranger(contam, quiz):
     assert "not a page of a report" in contam("report", "run", "--out", "site", status=1).stderr
     assert "is not a file" in contam("report", "run", "--format", "md", "--out", "site", status=1).stderr
     assert [(path.name, path.read_text()) for path in Path("site").iterdir()] == [("index.html", "mine")]
+
+
+def test_a_second_report_removes_the_pages_of_the_first_and_nothing_else(quiz, hostile_run):
+    first = api.write_report("run", out="site").files
+    Path("site/kept.html").write_bytes(first[1].read_bytes())
+    Path("site/notes.html").write_text("mine")
+    first[2].write_text("mine now")
+
+    second = api.write_report(hostile_run, out="site").files
+
+    assert set(Path("site").iterdir()) == {*second, first[2], Path("site/kept.html"), Path("site/notes.html")}
+    assert first[1] not in second
 
 
 def test_a_folder_that_is_no_run_is_named(contam):

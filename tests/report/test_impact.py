@@ -146,8 +146,8 @@ def test_the_report_shows_an_impact_at_its_own_threshold_until_the_scan_changes(
     contam(*scan)
     contam("impact", "run", "--scores", table())
     contam(*scan)
-    assert "78.0% on 41 contaminated items" in api.write_report("run").files[1].read_text()
-    assert "on 46 contaminated items" in api.write_report("run", format="md", threshold=0.5).path.read_text()
+    assert "78.0% on 41 leaked items" in api.write_report("run").files[1].read_text()
+    assert "on 46 leaked items" in api.write_report("run", format="md", threshold=0.5).path.read_text()
 
     jsonl("corpus/b.jsonl", [text.sentence(100)])
     contam(*scan)

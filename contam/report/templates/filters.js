@@ -16,7 +16,7 @@ function fold(text) {
 // The item's and the document's own text, and the shard: none of the card's labels.
 function textOf(card) {
   const own = (part) => [...part.childNodes].map((child) => (child.className === "cut" ? "\0" : child.textContent)).join("");
-  card.text ??= fold([...card.node.querySelectorAll(".passage, dd, .place")].map(own).join("\0"));
+  card.text ??= fold([...card.node.querySelectorAll(".passage, .own, .place")].map(own).join("\0"));
   return card.text;
 }
 
