@@ -78,6 +78,6 @@ with tempfile.TemporaryDirectory() as scratch:
         measure(f'"{text}"', index.search, [text] * 5)
     measure('"the", after 10,000 documents', partial(index.search, offset=10_000), ["the"] * 5)
     heading("`contam search`, whole process", "CPU s", "Seconds")
-    for text in *passages(given.corpus, 5, 2), *passages(given.other, 5, 2), COMMON, "the":
+    for text in *passages(given.corpus, 5, 2), *passages(given.other, 5, 2), "in the same way as", COMMON, "the":
         cost = timed(*CONTAM, "search", path, "--", text, one_core=False, repeats=3)
         row(json.dumps(text.replace("|", " ")), cost.cpu, cost.wall)

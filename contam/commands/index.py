@@ -22,7 +22,7 @@ from contam.index.index import Index
 def build_index(shards: Inputs, *, out: str | Path | None = None, **options: Unpack[CorpusOptions]) -> Built:
     """Index `shards` in the folder `out`. Only what is missing, changed or damaged is built, and other shards stay.
 
-    Given an index in place of shards, rebuild its postings from its own text, if they are of an earlier tokeniser.
+    Given an index in place of shards, rebuild its postings from its own text, if an earlier contam built them.
     """
     check_keywords(options, CorpusOptions)
     given = as_list(shards)

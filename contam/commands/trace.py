@@ -14,4 +14,5 @@ def trace(index: str | Path, text: str, *, examples: int = 3, cancel: Event | No
     """
     opened = Index.open(index)
     opened.tell_of_age()
+    opened.tell_of_filters()
     return opened.trace(text, examples=examples, cancel=cancel)

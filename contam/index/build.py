@@ -56,7 +56,7 @@ def build(inputs: Inputs, path: Path, options: ReadOptions, sample: Sample | Non
 
 
 def rebuild(path: Path, execution: Execution) -> Built:
-    """Bring an index's postings up to the present tokeniser, from the text that it holds."""
+    """Bring an index's postings and filters up to date, from the text that it holds."""
     manifest = load_manifest(path)
     if not manifest.finished:
         raise ContamError(f"{path}: is unfinished. Run contam index with its shards first.")
@@ -150,12 +150,14 @@ class _Builder:
         tasks: list[Task] = [ShardTask(self._workspace, group) for group in self._to_read]
         if self._old.finished and not all(task.is_done() for task in tasks):
             write_manifest(self.path, replace(self._old, finished=False))
-        if not self._old.has_current_postings:
-            for group, parts in self._kept:
-                names = {shard.name for shard in group.shards}
-                refreshing = [RefreshTask(IndexPart(self._workspace.folder / part.name, part), names) for part in parts]
-                parts[:] = [task.record for task in refreshing]
-                tasks += refreshing
+        for group, parts in self._kept:
+            for number, record in enumerate(parts):
+                part = IndexPart(self._workspace.folder / record.name, record)
+                # Only when asked to rebuild, or adding one shard to an older index would take as long as all did.
+                if not self._old.has_current_postings or not (self._listing.shards or part.has_filter):
+                    refreshing = RefreshTask(part, {shard.name for shard in group.shards})
+                    parts[number] = refreshing.record
+                    tasks.append(refreshing)
         return tasks
 
     def finish(self) -> None:

@@ -1,6 +1,6 @@
-"""Neighbouring parts that are opened and searched as one, so that a thousand parts cost little more than a hundred."""
+"""Neighbouring parts that are opened and searched as one, so that a thousand parts need only a few dozen queries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import groupby
 from threading import Event, Lock
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from contam.index.postings import Hit, Postings
     from contam.index.triples import Filter
 
-MOST_BUNDLES = 128  # Tantivy keeps a thread for each that is open
+_MOST_BUNDLES = 64  # Tantivy keeps a thread for each that is open
 _MOST_MAPS = 40_000  # that stay open in a process; Linux allows 65,530 unless it is told otherwise
 
 _maps = WeakKeyDictionary["Bundle", int]()
@@ -27,6 +27,7 @@ class Bundle:
         self.parts = parts
         self._postings: Postings | None = None
         self._filters: list[Filter | None] | None = None
+        self._was_searched = False
 
     def reading(self) -> AbstractContextManager[None]:
         return damage_in_parts([part.folder for part in self.parts])
@@ -47,6 +48,16 @@ class Bundle:
         if self._filters is None and self._may_keep(len(filters)):
             self._filters = filters
         return filters
+
+    def narrowed(self, passes: Callable[["Filter | None"], bool]) -> "Bundle | None":
+        """Return what must be searched for the parts whose filters pass, or None if none does."""
+        passing = (part for part, one in zip(self.parts, self.filters(), strict=True) if passes(one))
+        if self._was_searched:
+            return self if any(passing) else None
+        # A command searches once, so it opens only what it needs. A process that searches again will go on doing so.
+        self._was_searched = True
+        parts = list(passing)
+        return Bundle(parts) if parts else None
 
     def batches(self, cancel: Event | None) -> Iterator[tuple[int, int, "Batch"]]:
         """Yield all its documents, with their part's place in the bundle and their first row."""
@@ -71,5 +82,5 @@ class Bundle:
 
 
 def bundled(parts: Sequence[IndexPart]) -> list[Bundle]:
-    size = max(1, -(-len(parts) // MOST_BUNDLES))
+    size = max(1, -(-len(parts) // _MOST_BUNDLES))
     return [Bundle(parts[first : first + size]) for first in range(0, len(parts), size)]

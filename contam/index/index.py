@@ -103,6 +103,15 @@ class Index:
         if self.manifest.fields == USUAL_FIELDS:
             log.warning(f"{self.path} holds {USUAL_FIELDS}. Index its shards again to have every field.")
 
+    def tell_of_filters(self) -> None:
+        """Say how to make traces quicker, if parts lack the filters that rule them out."""
+        lacking = sum(bundle.filters().count(None) for bundle in self.bundles)
+        if lacking and self.manifest.has_current_postings:
+            log.warning(
+                f"{self.path} has parts with no filter ({lacking:,}), so a trace is slower. "
+                f"To rebuild them from their text, run: contam index {shlex.quote(str(self.path))}"
+            )
+
     def document(self, name: str, line: int) -> "Document | None":
         """Return the document at a line of the shard with that name."""
         from contam.corpus.documents import document_in, shard_named

@@ -46,6 +46,12 @@ class IndexPart:
     def reading(self) -> AbstractContextManager[None]:
         return damage_in_parts([self.folder])
 
+    @property
+    def has_filter(self) -> bool:
+        from contam.index.triples import open_filter
+
+        return open_filter(self.folder) is not None
+
     def batches(self, rows: Sequence[int] | None = None) -> Iterator["Batch"]:
         """Yield its documents, or only some rows, which must be in order."""
         from contam.index.texts import read_texts

@@ -1,6 +1,7 @@
 """The Tantivy index of a part, or of several as one: which documents hold a phrase, or a tag."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -56,14 +57,15 @@ def query_for(lookup: "Lookup") -> Query | None:
 class Postings:
     def __init__(self, parts: Sequence[Path]) -> None:
         # Tantivy writes a lock file even to read. Through links, the parts may be read-only, and stay as they are.
-        with tempfile.TemporaryDirectory(prefix="contam-", ignore_cleanup_errors=True) as scratch:
-            private = Path(scratch, "open")
-            private.mkdir()
+        private = Path(tempfile.mkdtemp(prefix="contam-"))
+        try:
             self._owners, self._largest = _link(parts, private)
             index = tantivy.Index.open(str(private))
             index.config_reader("manual")
             self._searcher = index.searcher()
-            private.rename(private.with_name("closed"))  # or a last reload may write its lock as the folder is deleted
+        finally:
+            # Renamed first, or a last reload may write its lock as the folder is deleted.
+            shutil.rmtree(private.rename(f"{private}-closed"), ignore_errors=True)
 
     def __len__(self) -> int:
         return self._searcher.num_docs

@@ -11,7 +11,7 @@ from tantivy import Occur, Query
 
 from contam.arguments import as_list
 from contam.errors import ContamError
-from contam.index.bundles import MOST_BUNDLES, Bundle
+from contam.index.bundles import Bundle
 from contam.index.cancelling import stop_if_set
 from contam.index.index import Index
 from contam.index.layout import TRIPLE
@@ -23,6 +23,7 @@ Phrases = Sequence[Sequence[str]]  # each as its tokens
 
 QUERY_CHARACTERS = 10_000
 _SOURCES_SHOWN = 30
+_FEW_PARTS = 128  # so many open sooner than Numba loads, which their filters need
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,21 +100,21 @@ def search_index(index: Index, search: PhraseSearch, offset: int, limit: int, ca
 
 
 def _not_ruled_out(index: Index, search: PhraseSearch) -> Iterable[Bundle]:
-    """Leave out the bundles whose filters show that they lack a phrase. A few parts open sooner than Numba loads."""
-    if len(index.parts) <= MOST_BUNDLES or not index.manifest.has_current_postings:
+    """Leave out the parts whose filters show that they lack a phrase."""
+    if len(index.parts) <= _FEW_PARTS or not index.manifest.has_current_postings:
         return index.bundles
     if all(len(words) < TRIPLE for words in (*search.all_of, *search.any_of)):
         return index.bundles
     from contam.index.snippets import hashed
-    from contam.index.triples import keys_of, may_hold
+    from contam.index.triples import Filter, keys_of, may_hold
 
     required, optional = ([keys_of(one, TRIPLE) for one in hashed(some)] for some in (search.all_of, search.any_of))
 
-    def passes(bundle: Bundle) -> bool:
-        is_held = partial(may_hold, bundle.filters())
+    def passes(one: Filter | None) -> bool:
+        is_held = partial(may_hold, one)
         return all(map(is_held, required)) and (not optional or any(map(is_held, optional)))
 
-    return filter(passes, index.bundles)
+    return filter(None, (bundle.narrowed(passes) for bundle in index.bundles))
 
 
 def _in_postings(query: Query, bundle: Bundle, page: range) -> Found:

@@ -26,9 +26,7 @@ _BITS = 4  # for each different triple
 _SECTION_TRIPLES = 4 << 20  # so that a filter is built in the processor's cache
 _SAMPLE_STEP = 64
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_STAMP_TEXT = (
-    "Any change to how 2 ordinary or incomprehensibilities-long tokens, such as 天 and ß, are hashed shows here"
-)
+_STAMP_TEXT = "A change to how 2 short or incomprehensibilities tokens are hashed, such as 天 and ß, shows here"
 _STAMP_WORDS = 4
 
 
@@ -91,9 +89,9 @@ def reaches(filters: Sequence[Filter | None], keys: Hashes) -> Integers:
     return ends
 
 
-def may_hold(filters: Sequence[Filter | None], keys: Hashes) -> bool:
-    """Say whether any of some parts may hold the whole phrase that has these triples."""
-    return not len(keys) or reaches(filters, keys).item(0) == len(keys) + TRIPLE - 1
+def may_hold(one: Filter | None, keys: Hashes) -> bool:
+    """Say whether a part may hold the whole phrase that has these triples."""
+    return not len(keys) or reaches([one], keys).item(0) == len(keys) + TRIPLE - 1
 
 
 @kernel
