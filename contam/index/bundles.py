@@ -1,4 +1,4 @@
-"""Neighbouring parts that are opened and searched as one, so that a thousand parts need only a few dozen queries."""
+"""Neighbouring parts that are opened and searched as one, so that a thousand parts take about a hundred queries."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from contam.index.postings import Hit, Postings
     from contam.index.triples import Filter
 
-_MOST_BUNDLES = 64  # Tantivy keeps a thread for each that is open
+_MOST_BUNDLES = 128  # Tantivy keeps a thread for each that is open
 _MOST_MAPS = 40_000  # that stay open in a process; Linux allows 65,530 unless it is told otherwise
 
 _maps = WeakKeyDictionary["Bundle", int]()

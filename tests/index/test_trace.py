@@ -60,8 +60,10 @@ def test_a_token_too_long_for_the_postings_is_traced(jsonl, tmp_path):
 
 
 @pytest.fixture
-def random_index(jsonl, tmp_path, small_chunks):
-    """Index documents of so few different words that they share many runs, in several parts."""
+def random_index(jsonl, tmp_path, small_chunks, monkeypatch):
+    """Index documents of so few different words that they share many runs, in bundles of several parts."""
+    monkeypatch.setattr("contam.index.bundles._MOST_BUNDLES", 2)
+    monkeypatch.setattr("contam.index.search._FEW_PARTS", 0)
     chance = random.Random(0)
     documents = [
         {"source": chance.choice("ab"), "text": " ".join(chance.choices("pqrstuv", k=chance.randrange(1, 60)))}
