@@ -8,7 +8,7 @@ from operator import attrgetter
 import msgspec
 import numpy as np
 
-from contam.clean.removals import Action, LogEntry, Spans
+from contam.clean.removals import BY_REVIEW, Action, LogEntry, Spans
 from contam.corpus.blocks import Block
 from contam.corpus.formats.format import Records, Replacement, WholeText
 from contam.corpus.layouts import ReadOptions
@@ -49,7 +49,8 @@ class RecordCleaner:
         keep = np.ones(len(records), np.bool_)
         replacements = {}
         for place, entry in entries.items():
-            if entry.action == Action.DROPPED and (cut := self._try_cut(records, place)):
+            # Where only a person saw the leak, the matcher cannot tell where it ends.
+            if entry.action == Action.DROPPED and entry.cause != BY_REVIEW and (cut := self._try_cut(records, place)):
                 replacements[place], spans = cut
                 entries[place] = msgspec.structs.replace(entry, action=Action.CUT, spans=spans)
             else:

@@ -15,6 +15,8 @@ from contam.verdicts import Criteria
 
 Spans = list[tuple[int, int]]
 
+BY_REVIEW = "a reviewer decided that a partial match is a leak"
+
 
 class Action(StrEnum):
     KEPT = "kept"
@@ -39,10 +41,15 @@ def removals_of(run: Run, scans: Sequence[ScanResult], criteria: Criteria) -> di
     """Return the leaks and the unreadable lines of each shard, in the order of their lines."""
     entries: dict[tuple[str, int], LogEntry] = {}
     for scan in scans:
-        for piece in JudgedScan(run, scan).leaks(criteria, ["shard", "line", "item", "verdict"]):
+        judged = JudgedScan(run, scan)
+        reviewed = judged.reviewed_matches(criteria.threshold).to_pylist()
+        raised = {(m["shard"], m["line"], m["item"]) for m in reviewed if m["verdict"] != m["scan_verdict"]}
+        for piece in judged.leaks(criteria, ["shard", "line", "item", "verdict"]):
             for shard, line, item, verdict in zip(*piece.to_pydict().values(), strict=True):
                 entry = entries.setdefault((shard, line), LogEntry(shard, line, Action.DROPPED))
                 entry.items.append({"benchmark": scan.name, "item": item, "verdict": verdict})
+                if (shard, line, item) in raised:
+                    entry.cause = BY_REVIEW
         for piece in run.pieces(scan, "problems", ["shard", "line", "cause", "to_end"]):
             for shard, line, cause, to_end in zip(*piece.to_pydict().values(), strict=True):
                 if to_end or not is_broken(cause):

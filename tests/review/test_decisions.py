@@ -144,6 +144,15 @@ def test_a_weak_rewording_that_is_a_leak_becomes_reworded_and_stays_apart_from_t
     assert api.clean_corpus("run", "copies", leaked="with-answer,input", workers=1).removed == 3
 
 
+def test_a_leak_that_only_a_person_saw_is_dropped_and_not_cut(contam, scanned, jsonl):
+    part = " ".join(QUESTIONS[2].split()[:19])
+    jsonl("corpus/a.jsonl", [f"Homework. {QUESTIONS[1]}", f"{part} and cake. What is his climb over two weeks?"])
+    contam(*GATE, status=4)
+    decide(2, "leak")
+    log = api.clean_corpus("run", "clean", mode="cut", workers=1).log
+    assert [json.loads(entry)["action"] for entry in log.read_text().splitlines()] == ["cut", "dropped"]
+
+
 def test_leaked_chooses_the_verdicts_that_count(contam, scanned):
     Path("scores.csv").write_text("item,score\n0,1\n1,0\n2,0.5\n")
     only = ["--leaked", "with-answer", "--json"]
