@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,11 @@ from numpy.typing import NDArray
 from contam.corpus.record_text import Segment
 from contam.store.rows import Row
 
+if TYPE_CHECKING:
+    from contam.text.tokens import Tokens
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Batch:
     """Some documents, about half a megabyte in all, laid out for compiled code."""
 
@@ -42,6 +46,13 @@ class Batch:
         """A read-only view of `data`."""
         return np.frombuffer(self.data, np.uint8)
 
+    @cached_property
+    def tokens(self) -> "Tokens":
+        """Made once, however many finders read them."""
+        from contam.text.tokens import tokenise  # with Numba, which not every command needs
+
+        return tokenise(self.data, self.offsets)
+
     def coded_sources(self) -> tuple[list[str], NDArray[np.int64]]:
         """Return the different sources, and the place among them of each document's."""
         codes = {source: code for code, source in enumerate(dict.fromkeys(self.sources))}
@@ -55,6 +66,11 @@ class Batch:
             "source": self.sources[document],
             "id": self.ids[document] if self.ids else None,
         }
+
+    def place_at(self, document: int, character: int) -> Row:
+        """Return those columns, and the field and the turn that a character is in."""
+        segment = self.segment_at(document, character)
+        return self.place(document) | {"turn": segment.turn, "field": segment.field}
 
     def segment_at(self, document: int, character: int) -> Segment:
         """Return the field and the turn that a character of a document is in."""

@@ -51,7 +51,7 @@ class Ignoring:
         is_ignored = pc.is_in(items["item"], ids)
         items = items.set_column(items.schema.get_field_index("ignored"), "ignored", is_ignored)
         matches = (piece.filter(pc.invert(pc.is_in(piece["item"], ids))) for piece in tables["matches"])
-        return scan_totals(items), {**tables, "items": items, "matches": matches}
+        return totals | scan_totals(items), {**tables, "items": items, "matches": matches}
 
 
 def ignored_items(

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import pyarrow as pa
 
 from contam.benchmarks.item import Benchmark
@@ -12,13 +13,18 @@ from contam.finders.overlap.finder import ItemFinder
 from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.pipeline import Pipeline
+from contam.pipeline.rewording import Rewording, held_to
+from contam.text.arrays import Flags
 from contam.pipeline.update import Outcome
 from contam.progress import log
-from contam.runs.kinds.scan import ITEMS, ScanResult, scan_totals
+from contam.runs.kinds.scan import ITEMS, REWORDINGS, ScanResult, scan_totals
 from contam.runs.result_folder import Tables
 from contam.runs.review_files import ReviewFiles
 from contam.runs.run import Run
 from contam.verdicts import INPUT_COVERAGE, PARTIAL_COVERAGE, Criteria
+
+if TYPE_CHECKING:
+    from contam.finders.reworded.profiles import Profiles
 
 _MATCHING = 2  # the version of the rules by which copies are judged: results of another are not reused
 _ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that are columns too
@@ -27,11 +33,16 @@ _ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that ar
 class ItemSearch:
     kind = ScanResult
 
-    def __init__(self, benchmarks: Sequence[Benchmark], with_rules: Collection[str]) -> None:
-        """`with_rules` names the benchmarks to which the published rules are applied as well."""
+    def __init__(self, benchmarks: Sequence[Benchmark], with_rules: Collection[str], rewording: Rewording | None) -> None:
+        """`with_rules` names the benchmarks to which the published rules are applied as well.
+
+        Without `rewording`, only copies are sought.
+        """
         self._benchmarks = {benchmark.name: benchmark for benchmark in benchmarks}
         self._with_rules = with_rules
+        self._rewording = rewording
         self._tallies: dict[str, Tally] = {}
+        self._profiles: dict[str, Profiles] = {}
         self.settings = {
             benchmark.name: {
                 "origin": benchmark.origin,
@@ -41,6 +52,7 @@ class ItemSearch:
                 "label_task": benchmark.label_task,
                 "thresholds": {"input": INPUT_COVERAGE, "partial": PARTIAL_COVERAGE},
                 "rules": benchmark.name in with_rules,
+                REWORDINGS: rewording and rewording.settings(benchmark),
             }
             for benchmark in benchmarks
         }
@@ -49,29 +61,52 @@ class ItemSearch:
         copies = ItemFinder([self._benchmarks[name] for name in names])
         self._tallies = {name: Tally(copies.matcher, number) for number, name in enumerate(names)}
         finders: list[Finder] = [copies]
+        second_stage = None
+        if self._rewording:
+            from contam.finders.reworded.finder import RewordingFinder
+
+            finder = RewordingFinder(copies, for_encoder=self._rewording.encoder is not None)
+            self._profiles = dict(zip(names, finder.search.benchmarks, strict=True))
+            finders = [finder]
+            if self._rewording.encoder:
+                from contam.pipeline.semantic import SemanticStage
+
+                second_stage = SemanticStage(finder, self._rewording.encoder, self._rewording.device)
         if ruled := [self._benchmarks[name] for name in names if name in self._with_rules]:
             from contam.finders.rules.finder import RuleFinder  # most scans should not wait for it
 
             finders.append(RuleFinder(ruled))
-        return Pipeline("scan", finders)
+        return Pipeline("scan", finders, second_stage)
 
     def conclude(self, name: str, found: ChunkResults) -> tuple[dict[str, Any], Tables]:
-        items = self._items(name, found)
-        tables = {"items": items, "matches": found.pieces("matches", name), "contexts": found.pieces("contexts", name)}
+        rewordings, too_plain = None, None
+        if self._rewording:
+            profiles = self._profiles.pop(name)
+            is_sought = profiles.is_sought[: profiles.items]
+            rewordings = self._rewording.concluded(self._benchmarks[name], is_sought, len(profiles.parents), found)
+            too_plain = ~is_sought
+        bar = rewordings.bar if rewordings else 0
+        items = self._items(name, found, bar, too_plain)
+        matches = held_to(bar, found.pieces("matches", name))
+        tables = {"items": items, "matches": matches, "contexts": found.pieces("contexts", name)}
         if name in self._with_rules:
             tables["rule_hits"] = found.pieces("rule_hits", name)
         totals = scan_totals(items)
+        if rewordings:
+            totals[REWORDINGS] = msgspec.to_builtins(rewordings)
         if totals["leaked_share"] is None:
             log.warning(f"{name}: every item is too short to judge. See what is searched with contam benchmarks.")
         return totals, tables
 
-    def _items(self, name: str, found: ChunkResults) -> pa.Table:
+    def _items(self, name: str, found: ChunkResults, bar: float, too_plain: Flags | None) -> pa.Table:
         items = self._benchmarks[name].items
         tally = self._tallies.pop(name)
-        tally.add_matches(found.pieces("matches", name, MATCH_COLUMNS))
+        tally.add_matches(held_to(bar, found.pieces("matches", name, [*MATCH_COLUMNS, "score"])))
         tally.add_contexts(found.pieces("contexts", name, ["item"]))
         columns = {"benchmark": [name] * len(items), "item": [item.id for item in items], **tally.columns()}
         columns["ignored"] = [False] * len(items)
+        if too_plain is not None:
+            columns["too_plain"] = too_plain.tolist()
         for field in _ITEM_FIELDS:
             columns[field] = [getattr(item, field) for item in items]
         if name in self._with_rules:

@@ -133,7 +133,8 @@ class JudgedScan:
             return ranks
         coverage, eligible, answered = (matches[name].to_numpy() for name in _FACTS[1:])
         again = _COVERAGE_RANKS[judge(coverage, eligible, answered, threshold)]
-        return np.where(np.isin(ranks, _COVERAGE_RANKS), again, ranks)
+        # A rewording may be a copy too, at a lower threshold.
+        return np.where(np.isin(ranks, _COVERAGE_RANKS), again, np.minimum(again, ranks))
 
     def _unreviewed_item_ranks(self, threshold: float) -> Ranks:
         check_threshold(threshold)
@@ -144,7 +145,7 @@ class JudgedScan:
         bare = _COVERAGE_RANKS[judge(items["input_coverage"].to_numpy(), True, False, threshold)]
         answered = _COVERAGE_RANKS[judge(items["answer_coverage"].to_numpy(), True, True, threshold)]
         strongest = np.minimum.reduce([bare, answered, self._other_ranks])
-        return np.where(items["documents"].to_numpy() > 0, strongest, stored)
+        return np.where(stored <= _PARTIAL, strongest, stored)
 
     def _reviewed_ranks(self, threshold: float) -> Ranks:
         rows = self._reviewed

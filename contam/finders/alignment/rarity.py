@@ -21,7 +21,7 @@ _SLOTS = 1 << 15  # for the common words, which fill a quarter of them
 
 def general_bits(tokens: Tokens) -> Small:
     """Return what each token says in general text. A word that is not listed as common is judged by its length."""
-    keys, bits = _common_words()
+    keys, bits = _common_table()
     return _general_bits(tokens.hashes, tokens.weights(), tokens.folded, tokens.starts, keys, bits)
 
 
@@ -51,12 +51,17 @@ def local_bits(hashes: Hashes, general: Small) -> Small:
 
 
 @cache
-def _common_words() -> tuple[Hashes, Small]:
-    """Return a hash table of the listed words, and their bits. A line of the list is the bits, and then the words."""
+def common_words() -> tuple[Tokens, Small]:
+    """Return the listed words, and their bits. A line of the list is the bits, and then the words."""
     lines = Path(__file__).with_name("common_words.txt").read_text("utf-8").splitlines()
     rows = [line.split(" ", 1) for line in lines if not line.startswith("#")]
     tokens = tokenise(*pack([words for _, words in rows]))
-    bits = np.repeat(np.array([int(bits) for bits, _ in rows], np.uint8), np.diff(tokens.bounds))
+    return tokens, np.repeat(np.array([int(bits) for bits, _ in rows], np.uint8), np.diff(tokens.bounds))
+
+
+@cache
+def _common_table() -> tuple[Hashes, Small]:
+    tokens, bits = common_words()
     return _table(tokens.hashes, bits)
 
 
@@ -89,7 +94,7 @@ def _general_bits(
     for at in range(len(hashes)):
         listed = known[_slot(keys, hashes[at])]
         if weights[at] < WORD:  # a character of a script without spaces
-            bits[at] = min(11, 2 + 2 * signed(weights[at]))
+            bits[at] = min(11, 5 * signed(weights[at]) // 2)  # five Thai letters are only a word, and so no seed
         elif listed:
             bits[at] = listed
         else:

@@ -99,7 +99,10 @@ def _is_vouched_for(target: Target, fit: Fit, runs: Runs, page: HitPage, support
 
 def _of_its_own(target: Target, fit: Fit) -> int:
     """Return what a copy says of its item alone. How much of a longer item it may lack is the threshold's matter."""
-    return fit.unique - fit.edits - (fit.lacks if target.total <= _SHORT else 0)
+    # The more prose agrees, the less likely it is that an edit makes another item.
+    is_long_prose = fit.general >= DISTINCTIVE and not (target.anatomy.is_code or target.is_generated)
+    edits = fit.edits // 2 if is_long_prose else fit.edits
+    return fit.unique - edits - (fit.lacks if target.total <= _SHORT else 0)
 
 
 def _doubt(target: Target, fit: Fit, support: Support) -> float:

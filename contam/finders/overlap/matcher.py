@@ -10,7 +10,6 @@ from contam.finders.overlap.copies import Copy
 from contam.finders.overlap.patterns import Patterns
 from contam.finders.overlap.prepared import Prepared
 from contam.finders.overlap.reading import Reading
-from contam.text.tokens import tokenise
 
 
 class Matcher:
@@ -18,7 +17,7 @@ class Matcher:
         """`given` is the information that the setting lends every copy, as annotation does to a sentence."""
         self.patterns = [Patterns(items) for items in benchmarks]
         self.seeds = SeedTable([patterns.sought() for patterns in self.patterns])
-        self._prepared = [Prepared(patterns) for patterns in self.patterns]
+        self.prepared = [Prepared(patterns) for patterns in self.patterns]
         self._given = given
 
     def lookup(self) -> Lookup | None:
@@ -30,8 +29,8 @@ class Matcher:
 
         Unless `every` copy is wanted, those are passed over that could not add to what is known of their item.
         """
-        tokens = tokenise(batch.data, batch.offsets)
+        tokens = batch.tokens
         for document, alignments in sorted(self.seeds.align(tokens).items()):
-            reading = Reading(self._prepared, tokens, document, alignments, every, self._given)
+            reading = Reading(self.prepared, tokens, document, alignments, every, self._given)
             if found := reading.copies():
                 yield document, reading.page.text, found

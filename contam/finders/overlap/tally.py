@@ -13,7 +13,7 @@ from contam.verdicts import VERDICTS, Verdict
 if TYPE_CHECKING:
     import pyarrow as pa
 
-MATCH_COLUMNS = ["item", "verdict", "coverage", "eligible", "answer_found", "item_spans"]
+MATCH_COLUMNS = ["item", "verdict", "coverage", "eligible", "answer_found", "item_spans", "method"]
 _RANKS = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 
 
@@ -37,7 +37,8 @@ class Tally:
 
     def add_matches(self, pieces: Iterable["pa.Table"]) -> None:
         for piece in pieces:
-            ids, verdicts, coverages, eligible, answered, spans = (piece[name].to_pylist() for name in MATCH_COLUMNS)
+            columns = (piece[name].to_pylist() for name in MATCH_COLUMNS)
+            ids, verdicts, coverages, eligible, answered, spans, methods = columns
             items = self._items(ids)
             np.add.at(self._documents, items, 1)
             np.minimum.at(self._ranks, items, [_RANKS[verdict] for verdict in verdicts])
@@ -45,8 +46,8 @@ class Tally:
             eligible_coverages = np.where(eligible, coverages, 0)
             np.maximum.at(self._input_coverage, items, eligible_coverages)
             np.maximum.at(self._answer_coverage, items, np.where(answered, eligible_coverages, 0))
-            for item, edges in zip(items.tolist(), spans, strict=True):
-                if self._coverage.item(item) < 1:
+            for item, edges, method in zip(items.tolist(), spans, methods, strict=True):
+                if self._coverage.item(item) < 1 and method == "copy":
                     self._spans.setdefault(item, set()).update(zip(edges[::2], edges[1::2], strict=True))
 
     def add_contexts(self, pieces: Iterable["pa.Table"]) -> None:
@@ -62,7 +63,9 @@ class Tally:
         templates: list[list[int]] = [[]] * len(numbers)
         for item in np.flatnonzero(sums(patterns.is_template.view(np.uint8), patterns.bounds)).tolist():
             templates[item] = patterns.template_spans(item)
-        is_too_short = too_short(self._matcher, self._benchmark, found=self._documents > 0)
+        # A doubtful rewording does not show that a copy would have been found.
+        is_found = (self._coverage > 0) | (self._ranks < _RANKS[Verdict.PARTIAL])
+        is_too_short = too_short(self._matcher, self._benchmark, found=is_found)
         ranks = np.where(is_too_short, _RANKS[Verdict.TOO_SHORT], self._ranks)
         return {
             "verdict": [VERDICTS[rank].value for rank in ranks.tolist()],

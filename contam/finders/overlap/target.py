@@ -211,7 +211,7 @@ class Target:
         if len(self.skeleton.rpartition("w")[2]) >= _LONG_ENDING:
             return True
         words = self._patterns.words(self._pattern)
-        said = [self._general[at] for at, word in enumerate(words) if self.own[at] and len(word) > 1 and word.isalpha()]
+        said = [self._general[at] for at, word in enumerate(words) if self.own[at] and _is_word(word)]
         return sum(said) < PLENTY and self.symbol_information > 2 * _SYMBOL_INFORMATION * len(said)
 
     @cached_property
@@ -258,3 +258,8 @@ def _is_wrapping(first: int, last: int, page: HitPage) -> bool:
     # A word that merely starts or ends a line belongs to the text.
     is_a_word = not (before.strip() or "\n" in before) or not (after.strip() or "\n" in after)
     return is_set_off and (not is_a_word or all(map(bytes.isdigit, page.words(first, last))))
+
+
+def _is_word(token: bytes) -> bool:
+    """Tell words, in any script, from numbers and the lone Latin letters of formulas."""
+    return not token.isascii() or (len(token) > 1 and token.isalpha())

@@ -8,6 +8,7 @@ import msgspec
 import pyarrow as pa
 
 from contam.finders.overlap import tables as overlap
+from contam.finders.reworded.bar import Rewordings
 from contam.finders.rules import tables as rules
 from contam.runs.result import ACCOUNT_TABLES, Result
 from contam.store.columns import COUNT, FLAG, NUMBER, SPANS, TEXT, TEXTS
@@ -15,6 +16,7 @@ from contam.verdicts import LEAKED, VERDICTS, Verdict
 from contam.wording import plural
 
 IGNORED = "ignored"  # the setting that lists the exempt items
+REWORDINGS = "rewordings"  # among the settings and the totals, if they were sought
 REVIEWED = "reviewed"  # among the totals, if a person has decided on any match
 
 ITEMS = pa.schema(
@@ -38,6 +40,7 @@ ITEMS = pa.schema(
         "rule_13_gram": FLAG,
         "rule_8_gram_coverage": NUMBER,
         "rule_gpt4": FLAG,
+        "too_plain": FLAG,  # true if it has too few telling words to be sought by them; null if no rewording was sought
         "ignored": FLAG,  # true if it is exempt: then its verdict counts nowhere, and its matches are not kept
     }
 )
@@ -105,9 +108,30 @@ class ScanResult(Result, frozen=True, tag="scan"):
         return list(self.settings.get(IGNORED, ()))
 
     @property
+    def rewordings(self) -> Rewordings | None:
+        """The bar that they were held to, and what chance would give; None if none were sought."""
+        return msgspec.convert(self.totals.get(REWORDINGS), Rewordings | None)  # type: ignore[no-any-return]
+
+    @property
     def notes(self) -> list[str]:
         """Sentences on what this scan could and could not find, which reports show beside its counts."""
-        return []
+        sought = self.rewordings
+        if sought is None:
+            return ["Rewordings and translations were not sought."]
+        notes = []
+        if sought.sought:
+            notes.append(
+                f"A rewording needed a score of {sought.bar:g}. By {plural(sought.decoys, 'decoy')}, chance alone "
+                f"should flag {sought.expected:.2g} of the items in this corpus."
+                if sought.decoys
+                else f"A rewording needed a score of {sought.bar:g}. There are too few items to tell what chance does."
+            )
+        if sought.too_plain:
+            were = "was" if sought.too_plain == 1 else "were"
+            notes.append(f"{plural(sought.too_plain, 'item')} {were} too plain to be sought in other words.")
+        if sought.encoder:
+            return [*notes, f"Translations were sought in the text that is not English, with {sought.encoder}."]
+        return [*notes, "Translations were not sought."]
 
     def tables(self) -> list[str]:
         return [name for name in self.SCHEMAS if self.has_rules or name not in rules.TABLES]

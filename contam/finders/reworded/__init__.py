@@ -1,0 +1,1 @@
+"""Find items whose rare words, names and numbers stand together in other wording."""

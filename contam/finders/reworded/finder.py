@@ -1,0 +1,98 @@
+"""The search for copies and rewordings together, since a passage that is a copy of one item rewords no other."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from contam.corpus.batch import Batch
+from contam.finders.finder import Found
+from contam.finders.overlap.copies import Copy
+from contam.finders.overlap.finder import ItemFinder
+from contam.finders.reworded.network import word_scores, word_screen
+from contam.finders.reworded.rivalry import winners
+from contam.finders.reworded.rows import rewording_row, stronger, surroundings
+from contam.finders.reworded.search import QUICK, THOROUGH, Passage, WordSearch
+from contam.finders.reworded.tables import DECOYS, PASSAGES
+from contam.store.rows import Row
+from contam.text.arrays import Flags
+
+Copies = Sequence[tuple[int, str, list[Copy]]]  # as a `Matcher` yields them
+
+
+class RewordingFinder:
+    def __init__(self, copies: ItemFinder, for_encoder: bool = False) -> None:
+        """`for_encoder` also writes the passages that an encoder should read."""
+        self.copies = copies
+        self.tables = {**copies.tables, "decoys": DECOYS, "passages": PASSAGES}
+        patterns = copies.matcher.patterns[: len(copies.names)]
+        self.search = WordSearch(patterns, THOROUGH if for_encoder else QUICK, word_screen())
+        self._for_encoder = for_encoder
+
+    def lookup(self) -> None:
+        """A rewording need hold no phrase of its item, so all of an index is read."""
+
+    def find(self, batch: Batch) -> Iterator[Found]:
+        copies = list(self.copies.matcher.copies(batch))
+        tables = self.copies.rows(batch, copies) | {"decoys": [], "passages": []}
+        passages = self.scored_passages(batch, copies)
+        if passages:
+            self._add(batch, passages, tables)
+        if self._for_encoder:
+            from contam.finders.reworded.doubtful import passage_rows  # with the language identifier
+
+            tables["passages"] = passage_rows(batch, passages, self.copies.names, self.search)
+        yield from ((table, rows) for table, rows in tables.items() if rows)
+
+    def flush(self) -> Iterable[Found]:
+        return ()
+
+    def scored_passages(self, batch: Batch, copies: Copies) -> list[Passage]:
+        passages = list(self.search.passages(batch.tokens, self._copied(batch, copies)))
+        if passages:
+            for passage, score in zip(passages, word_scores(np.array([one.signs for one in passages])), strict=True):
+                passage.score = score
+        return passages
+
+    def _copied(self, batch: Batch, copies: Copies) -> dict[int, Flags]:
+        """Mark, for each benchmark, the tokens of its leaked copies and of its items' passages."""
+        copied: dict[int, Flags] = {}
+        for copy in (copy for _, _, found in copies for copy in found):
+            if copy.runs and (copy.has_leaked or copy.is_context) and self.search.is_sought[copy.benchmark]:
+                if copy.benchmark not in copied:
+                    copied[copy.benchmark] = np.zeros(len(batch.tokens.hashes), np.bool_)
+                (_, first, _), (_, last, length) = copy.runs[0], copy.runs[-1]
+                copied[copy.benchmark][first : last + length] = True
+        return copied
+
+    def _add(self, batch: Batch, passages: list[Passage], tables: dict[str, list[Row]]) -> None:
+        matches = {match_key(row): row for row in tables["matches"]}
+        for passage in best_passages(passages, self.search):
+            name = self.copies.names[passage.benchmark]
+            if passage.is_decoy:
+                tables["decoys"].append({"benchmark": name, "decoy": passage.profile, "score": passage.score})
+                continue
+            prepared = self.copies.matcher.prepared[passage.benchmark]
+            row = {"benchmark": name, "item": prepared.patterns.items[passage.profile].id}
+            row |= batch.place_at(passage.document, passage.span[0])
+            old = matches.get(match_key(row))
+            if old is None or old["verdict"] == "partial":
+                around = surroundings(passage.text, passage.span)
+                row |= rewording_row(passage, around, "words", prepared, self.search.lexicon)
+                matches[match_key(row)] = stronger(old, row)
+        # In the order of the documents, so that the rows do not depend on where batches end.
+        documents = {place: number for number, place in enumerate(zip(batch.shards, batch.lines.tolist(), strict=True))}
+        tables["matches"] = sorted(matches.values(), key=lambda row: documents[row["shard"], row["line"]])
+
+
+def match_key(row: Row) -> tuple[str, str, str, int]:
+    return row["benchmark"], row["item"], row["shard"], row["line"]
+
+
+def best_passages(passages: Iterable[Passage], search: WordSearch) -> Iterator[Passage]:
+    def contest(passage: Passage) -> tuple[int, int]:
+        return passage.document, passage.benchmark
+
+    for (_, benchmark), rivals in groupby(sorted(passages, key=contest), key=contest):
+        own = search.benchmarks[benchmark]
+        yield from winners(list(rivals), own.parents, own.items)

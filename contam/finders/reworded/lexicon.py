@@ -1,0 +1,138 @@
+"""Read tokens as terms, which are small numbers. `bakes` and `baking` are one term, and so are `twelve` and `12`."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contam.corpus.batch import pack
+from contam.finders.alignment.rarity import common_words, general_bits
+from contam.finders.reworded.stems import DIGITS, MEMO_BITS, each_stem, stem_at, stems_of
+from contam.text.arrays import Bytes, Flags, Hashes, Positions
+from contam.text.jit import kernel, leaf, signed
+from contam.text.tokens import Tokens, tokenise
+
+Terms = NDArray[np.int32]
+Weights = NDArray[np.float32]
+
+EVERYDAY, WORD, NAME, NUMBER = range(4)  # the kinds of term
+LEAST_WEIGHT = 1.0  # below it, a word is an everyday one
+PASSAGE = 50  # tokens
+
+_OTHER_WORD, _OTHER_NUMBER, _FIRST_TERM = range(3)  # all tokens that the lexicon lacks are one of the first two
+_NUMBER_WEIGHTS = np.array([0, 1, 2.5, 4, 5.5, 7, 8, 8], np.float32)  # by digits
+_TERM_BITS, _DIRECTORY_BITS = 24, 16
+_TERM = np.uint64((1 << _TERM_BITS) - 1)
+_LETTERS = "a b c d e f g h i j k l m n o p q r s t u v w x y z"
+_ASKING = "what which who whom whose how why question calculate determine find compute write create implement develop"
+
+
+def weight_of(chance: NDArray[np.floating]) -> Weights:
+    """Return the evidence in finding a term that has some chance of being in any one passage."""
+    return np.clip(-np.log(chance) - 1, 0, 8).astype(np.float32)
+
+
+class Lexicon:
+    """The terms of some texts and of common English."""
+
+    def __init__(self, texts: Sequence[Tokens]) -> None:
+        common, common_bits = common_words()
+        lists = tokenise(*pack([_LETTERS, _ASKING]))
+        alike, self._aliases, self._alias_stems = _alike_words()
+        stems = np.sort(np.concatenate([each_stem(t.hashes, t.folded, t.starts) for t in (common, lists, alike, *texts)]))
+        self._stems = stems[np.append(True, stems[1:] != stems[:-1])]
+        edges = np.arange(1 << _DIRECTORY_BITS, dtype=np.uint64) << np.uint64(64 - _DIRECTORY_BITS)
+        self._directory = np.searchsorted(self._stems, edges).astype(np.int32)
+        self._memo = np.zeros(1 << MEMO_BITS, np.uint64)
+
+        self._digits = np.concatenate([[0, 1], (self._stems & DIGITS).astype(np.intp)])
+        letters, asking = np.split(self.terms(lists), lists.bounds[1:2])
+        self._chances = PASSAGE * np.bincount(self.terms(common), 0.5 ** common_bits.astype(float), len(self))
+        self._chances[letters] = 1
+        is_everyday = self._chances > math.exp(-1 - LEAST_WEIGHT)
+        self.kinds = np.where(self._digits > 0, NUMBER, np.where(is_everyday, EVERYDAY, WORD)).astype(np.uint8)
+        self.is_asking = np.zeros(len(self), np.bool_)
+        self.is_asking[asking] = True
+
+    def __len__(self) -> int:
+        return _FIRST_TERM + len(self._stems)
+
+    def terms(self, tokens: Tokens) -> Terms:
+        return _terms(
+            tokens.hashes,
+            tokens.folded,
+            tokens.starts,
+            self._memo,
+            (self._aliases, self._alias_stems),
+            (self._stems, self._directory),
+        )
+
+    def is_telling(self, terms: Terms) -> Flags:
+        """Mark the terms that are neither everyday words nor unknown."""
+        return np.asarray((terms >= _FIRST_TERM) & (self.kinds[terms] != EVERYDAY))
+
+    def weights(self, tokens: Tokens, terms: Terms) -> Weights:
+        """Return the weight that each term has in general text, or 0 if these tokens lack it."""
+        bits = np.zeros(len(self), np.uint8)
+        bits[terms] = general_bits(tokens)
+        chances = np.where(self._chances > 0, self._chances, PASSAGE * 0.5 ** bits.astype(float))
+        weights = np.where(self._digits > 0, _NUMBER_WEIGHTS[self._digits], weight_of(chances))
+        return np.where((bits > 0) & (self.kinds != EVERYDAY), weights, 0).astype(np.float32)
+
+
+@cache
+def _alike_words() -> tuple[Tokens, Hashes, Hashes]:
+    """Return the listed words; their stems in order, or their hashes if they stand alone; and the stem for each."""
+    lines = [line for line in Path(__file__).with_name("alike.txt").read_text("utf-8").splitlines() if line[0] != "#"]
+    tokens = tokenise(*pack(lines))
+    stems = stems_of(tokens.folded, tokens.starts)
+    keys = np.where([word.startswith("=") for line in lines for word in line.split()], tokens.hashes, stems)
+    order = np.argsort(keys, kind="stable")
+    return tokens, keys[order], stems[np.repeat(tokens.bounds[:-1], np.diff(tokens.bounds))][order]
+
+
+@kernel
+def _terms(
+    hashes: Hashes,
+    folded: Bytes,
+    starts: Positions,
+    memo: Hashes,
+    aliases: tuple[Hashes, Hashes],
+    known: tuple[Hashes, Terms],
+) -> Terms:
+    """Most tokens were met a moment ago, so `memo` keeps the rest of each one's hash, and its term."""
+    terms = np.empty(len(hashes), np.int32)
+    for token in range(len(hashes)):
+        slot = hashes[token] >> np.uint64(64 - MEMO_BITS)
+        rest = hashes[token] << np.uint64(_TERM_BITS)
+        entry = memo[slot] ^ rest
+        if entry > _TERM:
+            stem = stem_at(folded, signed(starts[token]))
+            stem = _alias(hashes[token], _alias(stem, stem, aliases[0], aliases[1]), aliases[0], aliases[1])
+            entry = np.uint64(_term_of(stem, known[0], known[1]))
+            memo[slot] = rest | entry
+        terms[token] = entry
+    return terms
+
+
+@leaf
+def _alias(key: np.uint64, otherwise: np.uint64, aliases: Hashes, stems: Hashes) -> np.uint64:
+    at, span = 0, len(aliases)
+    while span > 1:
+        half = span >> 1
+        at += half * (aliases[at + half] <= key)
+        span -= half
+    return stems[at] if aliases[at] == key else otherwise
+
+
+@leaf
+def _term_of(stem: np.uint64, stems: Hashes, directory: Terms) -> int:
+    at = signed(directory[stem >> np.uint64(64 - _DIRECTORY_BITS)])
+    while at < len(stems) and stems[at] < stem:
+        at += 1
+    if at < len(stems) and stems[at] == stem:
+        return _FIRST_TERM + at
+    return _OTHER_NUMBER if stem & DIGITS else _OTHER_WORD

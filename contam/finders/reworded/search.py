@@ -1,0 +1,101 @@
+"""Find the passages of a batch that share enough words with an item or a decoy to be worth scoring."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from contam.finders.answers.page import HitPage, Span
+from contam.finders.overlap.patterns import Patterns
+from contam.finders.reworded.profiles import PROFILE, SLOT, profiles_of
+from contam.finders.reworded.sentences import form_signs, whole_sentences
+from contam.finders.reworded.waking import Mesh, Sieve
+from contam.finders.reworded.windows import Signs, measure
+from contam.finders.reworded.wording import question_of
+from contam.text.arrays import Flags, Integers
+from contam.text.tokens import Tokens
+
+QUICK = Mesh(pair=5.0, share=0.28, weight=7.5)
+THOROUGH = Mesh(pair=3.5, share=0.2, weight=5.0)  # for when an encoder follows, beside which this costs nothing
+
+
+@dataclass(slots=True)
+class Passage:
+    benchmark: int
+    profile: int  # an item's number or, after the last of those, a decoy's
+    is_decoy: bool
+    document: int
+    text: str  # the document's
+    span: Span  # of whole sentences, in characters
+    signs: list[float]  # `SIGNS`, and then `FORM_SIGNS`
+    score: float = 0.0
+
+
+class WordSearch:
+    """The profiles of all benchmarks are searched for as one list, but no benchmark bears on another's passages."""
+
+    def __init__(self, benchmarks: Sequence[Patterns], mesh: Mesh, screen: Signs) -> None:
+        self.patterns = benchmarks
+        self.screen = screen
+        self.lexicon, self.benchmarks = profiles_of(benchmarks)
+        self.is_sought = [bool(own.is_sought.any()) for own in self.benchmarks]
+        sizes = [len(own.profiles) for own in self.benchmarks]
+        self._firsts = np.cumsum([0, *sizes])
+        self._profiles = np.concatenate([own.profiles for own in self.benchmarks], dtype=PROFILE)
+        self._slots = np.concatenate([own.slots for own in self.benchmarks], dtype=SLOT)
+        shifts = np.repeat(np.cumsum([0, *(len(own.slots) for own in self.benchmarks[:-1])]), sizes)
+        self._profiles["first"] += shifts
+        self._profiles["last"] += shifts
+        self._sieve = Sieve(self._profiles, self._slots, len(self.lexicon), mesh)
+        self._slot_of = np.full(len(self.lexicon), -1, np.int16)
+
+    def passages(self, tokens: Tokens, copied: Mapping[int, Flags]) -> Iterator[Passage]:
+        """Yield them by document. `copied` marks, by benchmark, the tokens that are known to be a copy of an item."""
+        rows, signs = self.measured(tokens, copied)
+        if not len(rows):
+            return
+        benchmarks = self._benchmarks_of(rows)
+        rows[:, 0] -= self._firsts[benchmarks]
+        listed = zip(rows.tolist(), benchmarks.tolist(), signs.tolist(), strict=True)
+        for document, group in groupby(listed, key=lambda entry: entry[0][1]):
+            entries = list(group)
+            page = HitPage(tokens, document, min(row[2] for row, *_ in entries), max(row[3] for row, *_ in entries))
+            for (profile, _, first, last), benchmark, its_signs in entries:
+                words = page.span(first, last)
+                span = whole_sentences(page.text, *words)
+                its_signs += form_signs(*self._question(benchmark, profile), page.text, words, span)
+                is_decoy = profile >= self.benchmarks[benchmark].items
+                yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs)
+
+    def measured(self, tokens: Tokens, copied: Mapping[int, Flags]) -> tuple[Integers, Signs]:
+        """Do the compiled part of the work. The result is that of `windows.measure`."""
+        text = self.lexicon.terms(tokens)
+        woken = self._sieve.wake(text, tokens.bounds)
+        if copied:
+            woken = woken[self._is_free(woken, woken[:, 2], copied)]
+        lexicon = self.lexicon.kinds, self.lexicon.is_asking
+        rows, signs = measure(
+            text, tokens.bounds, woken, self._profiles, self._slots, lexicon, self._slot_of, self.screen
+        )
+        if copied:
+            is_free = self._is_free(rows, (rows[:, 2] + rows[:, 3]) // 2, copied)
+            return rows[is_free], signs[is_free]
+        return rows, signs
+
+    def _benchmarks_of(self, rows: Integers) -> Integers:
+        return self._firsts.searchsorted(rows[:, 0], "right") - 1
+
+    def _is_free(self, rows: Integers, tokens: Integers, copied: Mapping[int, Flags]) -> Flags:
+        benchmarks = self._benchmarks_of(rows)
+        is_free = np.ones(len(rows), np.bool_)
+        for benchmark, is_copied in copied.items():
+            is_free &= (benchmarks != benchmark) | ~is_copied[tokens]
+        return is_free
+
+    def _question(self, benchmark: int, profile: int) -> tuple[str, str]:
+        """Return an item's question, and its function's name. A decoy is put as its second parent is, but has no name."""
+        own, patterns = self.benchmarks[benchmark], self.patterns[benchmark]
+        item = profile if profile < own.items else own.parents.item(profile - own.items, 1)
+        anatomy = patterns.anatomies[item]
+        return question_of(patterns.items[item], anatomy), anatomy.function if item == profile else ""

@@ -1,0 +1,237 @@
+"""The first sieve: wake a profile where several pairs of its rarer terms stand close together.
+
+Any one word is in hundreds of items, but few items share a pair. So the work hardly grows with the number of items.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from contam.finders.reworded.lexicon import Terms
+from contam.finders.reworded.profiles import Records
+from contam.finders.reworded.wording import QUESTION
+from contam.text.arrays import Bytes, Hashes, Integers
+from contam.text.bloom import enter, may_hold, slot_of
+from contam.text.jit import inlined, kernel, leaf, signed
+from contam.text.simd import prefetch
+
+_TERM_BITS = 4
+_MOST_TERMS = 1 << _TERM_BITS  # of a profile
+# A pair is the top of its key, its profile, and the place of each of its terms in that profile's sleeper.
+_KEY = np.uint64(0xFFFFFFFF00000000)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+# Times are counted in tokens, on a clock that runs on from batch to batch, so that nothing need be cleared.
+_SLEEPER = np.dtype(
+    [
+        ("expires", np.int32),
+        ("quiet_until", np.int32),
+        ("seen", np.uint16),  # a bit for each of its terms
+        ("weight", np.uint16),
+        ("needs", np.uint16),
+        ("reach", np.uint16),
+        ("weights", np.uint8, _MOST_TERMS),
+        ("terms", np.int32, _MOST_TERMS),
+    ]
+)
+_TENTHS = 10  # weights here are whole numbers
+_NEAR_IN_TEXT = 20  # tokens between the terms of a pair
+_FOLLOWERS = 4  # each term is paired with so many of the next
+_AHEAD = 8  # hits whose memory is fetched before it is needed
+_BETWEEN_DOCUMENTS = 4096
+_LATEST = 1 << 30
+
+
+class Mesh(NamedTuple):
+    """How much it takes to wake a profile."""
+
+    pair: float  # the least weight of a pair in general text
+    share: float  # of the weight of the profile's terms that are in pairs
+    weight: float
+
+
+@inlined
+def reach_of(profile: Records) -> int:
+    """Return the most tokens that a rewording of a question takes."""
+    return 3 * signed(profile["length"]) // 2 + (40 if profile["is_code"] else 16)
+
+
+class Sieve:
+    def __init__(self, profiles: Records, slots: Records, terms: int, mesh: Mesh) -> None:
+        self._sleepers = np.zeros(len(profiles), _SLEEPER)
+        self._is_paired = np.zeros(terms, np.uint8)
+        pairs = np.sort(_pairs(profiles, slots, tuple(mesh), self._sleepers, self._is_paired))
+        self._table = (pairs, *_ways_in(pairs))
+        self._clock = 1
+
+    def wake(self, text: Terms, bounds: Integers) -> Integers:
+        """Return a row of profile, document and token for each place that is worth a look."""
+        ticks = len(text) + _BETWEEN_DOCUMENTS * len(bounds)
+        if self._clock + ticks > _LATEST:
+            self._sleepers["expires"] = self._sleepers["quiet_until"] = 0
+            self._clock = 1
+        self._clock += ticks
+        return _wake(text, bounds, self._clock - ticks, self._is_paired, self._table, self._sleepers)
+
+
+@inlined
+def _mixed(term: int) -> np.uint64:
+    spread = np.uint64(term) * _MIX
+    return (spread ^ (spread >> np.uint64(29))) * _MIX
+
+
+@kernel
+def _pairs(
+    profiles: Records, slots: Records, mesh: tuple[float, float, float], sleepers: Records, is_paired: Bytes
+) -> Hashes:
+    """Give each sleeper its profile's heaviest terms, and return their pairs."""
+    least_pair, share, least_weight = mesh
+    pairs = np.empty(_MOST_TERMS * _FOLLOWERS * len(profiles), np.uint64)
+    chosen = np.empty(_MOST_TERMS, np.int64)
+    count = 0
+    for number in range(len(profiles)):
+        profile, sleeper = profiles[number], sleepers[number]
+        own = slots[profile["first"] : profile["last"]]
+        size = _choose(own, chosen) if profile["weight"] else 0
+        paired = total = 0
+        for one in range(size):
+            first = own[chosen[one]]
+            sleeper["terms"][one], sleeper["weights"][one] = first["term"], _TENTHS * first["weight"]
+            for other in range(one + 1, min(size, one + 1 + _FOLLOWERS)):
+                second = own[chosen[other]]
+                if first["general"] + second["general"] >= least_pair:
+                    key = (_mixed(first["term"]) + _mixed(second["term"])) & _KEY
+                    pairs[count] = key | np.uint64((number << _TERM_BITS | one) << _TERM_BITS | other)
+                    count += 1
+                    paired |= 1 << one | 1 << other
+            if paired >> one & 1:
+                is_paired[first["term"]] = True
+                total += sleeper["weights"][one]
+        sleeper["needs"], sleeper["reach"] = max(share * total, _TENTHS * least_weight), reach_of(profile)
+    return pairs[:count]
+
+
+@leaf
+def _choose(own: Records, chosen: Integers) -> int:
+    """List the heaviest slots of a question, in their order, and return their number."""
+    size = 0
+    for at in range(len(own)):
+        if own[at]["text"] != QUESTION or own[at]["weight"] < 1:
+            continue
+        if size == _MOST_TERMS:
+            lightest = 0
+            for one in range(size):
+                lightest = one if own[chosen[one]]["weight"] < own[chosen[lightest]]["weight"] else lightest
+            if own[chosen[lightest]]["weight"] >= own[at]["weight"]:
+                continue
+            size -= 1
+            for one in range(lightest, size):
+                chosen[one] = chosen[one + 1]
+        chosen[size] = at
+        size += 1
+    return size
+
+
+@kernel
+def _ways_in(pairs: Hashes) -> tuple[Hashes, Terms]:
+    """Return a filter of the pairs' keys, and where the pairs of each stretch of keys begin."""
+    bloom = np.zeros(len(pairs) // 4 + 1, np.uint64)
+    firsts = np.zeros(len(pairs) // 2 + 2, np.int32)
+    for pair in pairs:
+        enter(bloom, _filtered(pair & _KEY))
+        firsts[signed(slot_of(pair, len(firsts) - 1)) + 1] += 1
+    for stretch in range(1, len(firsts)):
+        firsts[stretch] += firsts[stretch - 1]
+    return bloom, firsts
+
+
+@inlined
+def _filtered(key: np.uint64) -> np.uint64:
+    return key | key >> np.uint64(12) & np.uint64(0xF0000000)  # The filter reads four bits more than a pair keeps.
+
+
+@kernel
+def _wake(
+    text: Terms, bounds: Integers, clock: int, is_paired: Bytes, table: tuple[Hashes, Hashes, Terms], sleepers: Records
+) -> Integers:
+    pairs, bloom, firsts = table
+    hits = _hits(text, bounds, is_paired, bloom)
+    # Each hit misses the processor's cache three times. One step at a time for them all, those waits overlap.
+    entries = np.empty((len(hits), 2), np.int32)
+    for hit in range(len(hits)):
+        stretch = signed(slot_of(hits[hit], len(firsts) - 1))
+        entries[hit, 0], entries[hit, 1] = firsts[stretch], firsts[stretch + 1]
+    woken = [np.int64(0)][:0]
+    document = 0
+    for hit in range(len(hits)):
+        if hit + 2 * _AHEAD < len(hits):
+            prefetch(pairs, signed(entries[hit + 2 * _AHEAD, 0]))
+            soon = min(entries[hit + _AHEAD, 0], len(pairs) - 1)
+            prefetch(sleepers, signed((pairs[soon] & ~_KEY) >> np.uint64(2 * _TERM_BITS)))
+        token, back = divmod(signed(hits[hit] & ~_KEY), _NEAR_IN_TEXT)
+        while token >= bounds[document + 1]:
+            document += 1
+        now = clock + token + _BETWEEN_DOCUMENTS * document
+        for entry in range(entries[hit, 0], entries[hit, 1]):
+            pair = signed(pairs[entry] & ~_KEY)
+            number = pair >> 2 * _TERM_BITS
+            is_its_key = not (pairs[entry] ^ hits[hit]) & _KEY
+            if is_its_key and _is_woken(sleepers[number], pair, text[token], text[token - back - 1], now):
+                woken.extend((number, document, token))
+    return np.array(woken).reshape(-1, 3)
+
+
+@kernel
+def _hits(text: Terms, bounds: Integers, is_paired: Bytes, bloom: Hashes) -> Hashes:
+    """Return the pairs of a text that the filter may hold: each is its key, its second token and the way back."""
+    hits = np.empty(len(text) // 2 + _NEAR_IN_TEXT, np.uint64)
+    tokens, mixed = np.empty(len(text) + 1, np.int32), np.empty(len(text), np.uint64)
+    found = 0
+    for document in range(len(bounds) - 1):
+        # Listed first and without a branch, since no processor could guess which tokens are in pairs.
+        count = nearest = 0
+        for token in range(bounds[document], bounds[document + 1]):
+            tokens[count] = token
+            count += is_paired[text[token]]
+        for at in range(count):
+            token = signed(tokens[at])
+            mixed[at] = _mixed(text[token])
+            while tokens[nearest] < token - _NEAR_IN_TEXT:
+                nearest += 1
+            if found + _NEAR_IN_TEXT > len(hits):
+                hits = np.concatenate((hits, hits))
+            found = _probe(bloom, mixed[nearest : at + 1], tokens[nearest : at + 1], hits, found)
+    return hits[:found]
+
+
+@inlined
+def _probe(bloom: Hashes, mixed: Hashes, tokens: Terms, hits: Hashes, found: int) -> int:
+    """Pair the last token with each before it, back to where the same term last stood: that made the other pairs."""
+    last = len(tokens) - 1
+    for earlier in range(last - 1, -1, -1):
+        if mixed[earlier] == mixed[last]:
+            break
+        key = (mixed[last] + mixed[earlier]) & _KEY
+        hits[found] = key | np.uint64(signed(tokens[last]) * _NEAR_IN_TEXT + tokens[last] - tokens[earlier] - 1)
+        found += may_hold(bloom, _filtered(key))
+    return found
+
+
+@inlined
+def _is_woken(sleeper: Records, pair: int, term: int, earlier_term: int, now: int) -> bool:
+    one, other = pair >> _TERM_BITS & _MOST_TERMS - 1, pair & _MOST_TERMS - 1
+    is_this_pair = sleeper["terms"][one] + sleeper["terms"][other] == term + earlier_term  # and not just its key
+    if not is_this_pair or now < sleeper["quiet_until"]:
+        return False
+    if now >= sleeper["expires"]:
+        sleeper["seen"] = sleeper["weight"] = 0
+    for place in (one, other):
+        if not sleeper["seen"] >> place & 1:
+            sleeper["seen"] |= 1 << place
+            sleeper["weight"] += sleeper["weights"][place]
+            sleeper["expires"] = now + sleeper["reach"] // 2
+    if sleeper["weight"] < sleeper["needs"]:
+        return False
+    sleeper["quiet_until"] = now + sleeper["reach"] // 2
+    sleeper["expires"] = now
+    return True
