@@ -78,6 +78,10 @@ def main() -> None:
         from contam.resources import share_one_arena
 
         share_one_arena()
+    if sys.argv[1:2] in (["report"], ["labels"]):
+        from contam.store.without_pandas import start_arrow_without_pandas
+
+        start_arrow_without_pandas()
     try:
         cli(prog_name="contam")
     finally:

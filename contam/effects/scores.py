@@ -15,7 +15,7 @@ from contam.benchmarks.table import RecordTable
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 from contam.progress import log
-from contam.runs.kinds.probe import ProbeResult
+from contam.runs.kinds.probe import ProbeResult, is_accuracy
 from contam.runs.run import Run
 from contam.wording import clip
 
@@ -59,11 +59,6 @@ def read_entries(path: Path, metric: str | None, usual_names: Sequence[str] = _U
     if not entries:
         raise ContamError(f"{path}: no metric in it has a number for each item. Give a table of item and score.")
     return entries
-
-
-def is_accuracy(metric: str) -> bool:
-    """Say whether a probe's metric is one that `contam impact` takes from the run."""
-    return metric.partition("/")[0] == "accuracy"
 
 
 def probe_entries(run: Run) -> list[Entry]:

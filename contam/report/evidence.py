@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from contam.finders.labels.kinds import KINDS
 from contam.report.blocks import PASSAGE, Card, Evidence, spell
-from contam.report.cards import ShowCommand, label_card, match_card
+from contam.report.cards import Row, ShowCommand, label_card, match_card
 from contam.report.survey import survey, take
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.scan import ScanResult
@@ -29,11 +29,11 @@ def match_evidence(run: Run, scan: ScanResult, threshold: float, chosen: Sequenc
     passages = take(run.pieces(scan, "contexts"), best[: len(counts)]).to_pylist()
     total = run.length(scan, "matches") + len(counts) - len(passages)
     passages = [found for found in passages if (found["item"], found["shard"], found["line"]) not in seen]
-    wanted = pc.field("item").isin(pa.array([found["item"] for found in matches + passages], pa.string()))
-    items = {item["item"]: item for item in run.table(scan, "items").filter(wanted).to_pylist()}
+    wanted = pa.array([found["item"] for found in matches + passages], pa.string())
+    items = {item["item"]: item for item in _rows_of(run.table(scan, "items"), wanted)}
     for item in items.values():
         item["scores"] = []
-    for score in scores.filter(wanted).to_pylist():
+    for score in _rows_of(scores, wanted):
         items[score["item"]]["scores"].append((clip(f"{score['model']}, {score['metric']}"), spell(score["value"])))
     show = ShowCommand(run, scan)
     cards = [match_card(found, items[found["item"]], show) for found in matches + passages]
@@ -55,3 +55,8 @@ def in_reading_order(cards: Iterable[Card]) -> list[Card]:
         groups[card.tone, card.title if card.item else str(number)].append(card)
     tones = [*MATCHED, PASSAGE, *KINDS]
     return [card for key in sorted(groups, key=lambda key: tones.index(key[0])) for card in groups[key]]
+
+
+def _rows_of(table: pa.Table, items: pa.Array) -> list[Row]:
+    # With a mask, since an expression would load Arrow's query engine.
+    return list(table.filter(pc.is_in(table["item"], items)).to_pylist())

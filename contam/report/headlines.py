@@ -50,9 +50,9 @@ def scope(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[str]:
         return
     clean = [found.name for found in finished if found.judged and not found.leaked]
     if clean and any(found.leaked for found in finished):
-        yield f"No leak was found of {some(clean, _MOST_NAMES)}."
+        yield f"No leak was found for {some(clean, _MOST_NAMES)}."
     if len(benchmarks) > 1 and (unjudged := [found.name for found in benchmarks if not found.judged]):
-        yield f"No item was judged of {some(unjudged, _MOST_NAMES)}."
+        yield f"No item was judged for {some(unjudged, _MOST_NAMES)}."
     yield f"The scan searched {text_read(finished)}."
     if short := sum(found.counts[Verdict.TOO_SHORT] for found in finished):
         yield f"{plural(short, 'item was', 'items were')} too short to judge, and may have leaked unseen."
@@ -73,10 +73,10 @@ def task_lead(task: TaskFindings) -> str:
             f" {plural(mentions, 'document only mentions', 'documents only mention')} them." * bool(mentions)
         )
     words = {source.name: source.annotated_tokens or 0 for source in task.sources.listed}
+    kinds = " and ".join(plural(task.counts[kind], kind) for kind in (DATASET, EXAMPLE) if task.counts[kind])
     return (
         f"{'' if task.complete else 'At least '}{plural(task.annotated_tokens, 'word is', 'words are')} annotated with "
-        f"these labels, in {plural(datasets, 'dataset')} and {plural(examples, 'example')}. "
-        f"{_sources(words, task.sources.with_leaks)}"
+        f"these labels, in {kinds}. {_sources(words, task.sources.with_leaks)}"
     )
 
 

@@ -11,11 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from contam.effects import statistics
-from contam.effects.scores import is_accuracy
 from contam.report.blocks import NOTHING, Section, TableBlock, row, spell, stack
 from contam.report.probe_sections import MOST_ROWS, Probe, figure, left_out
 from contam.runs.judging import JudgedScan
-from contam.runs.kinds.probe import ProbeResult
+from contam.runs.kinds.probe import ProbeResult, is_accuracy
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
 from contam.verdicts import LEAKED, VERDICTS, Verdict

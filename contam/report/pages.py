@@ -142,7 +142,6 @@ def _heat_map(benchmarks: Sequence[BenchmarkFindings]) -> Iterator[Section]:
             if verdict not in BY_COVERAGE and found.counts[verdict]
         ]
     note = "The items that leaked in each source, as on each benchmark's page. One item may be in several sources."
-    note += " The stronger the colour, the larger their share of the benchmark."
     if len(rows) > len(benchmarks):
         note += " An indented row is a part of the row above it."
     if (most := max(found.sources.count for found in benchmarks)) > len(sources):

@@ -43,7 +43,7 @@ def test_the_overview_opens_with_what_leaked_and_from_where_worst_first(scan, ma
         "- **gamma**: 3 of 4 items (75.0%), 0 with the answer. The sources are forum (2) and blog (1).",
         "- **alpha**: 1 of 10 items (10.0%), 0 with the answer. The source is blog (1).",
     ]
-    assert scope.startswith("No leak was found of beta. No item was judged of tiny.")
+    assert scope.startswith("No leak was found for beta. No item was judged for tiny.")
     assert list(table_under(markdown(), "Benchmarks")) == ["gamma", "alpha", "beta", "tiny"]
     assert re.findall('<li><a href="benchmark-(.*?).html"', api.write_report("run").path.read_text()) == [
         "gamma",

@@ -18,3 +18,8 @@ class ProbeResult(Result, frozen=True, tag="probe"):
     @property
     def benchmark(self) -> str | None:
         return self.totals.get("benchmark")
+
+
+def is_accuracy(metric: str) -> bool:
+    """Say whether a probe's metric is one that `contam impact` takes from the run."""
+    return metric.partition("/")[0] == "accuracy"
