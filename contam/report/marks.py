@@ -12,7 +12,7 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts in which each c
 _WORD = re.compile(rf"(?P<blank>\\[nrt])|{ESCAPE}|[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
 _LEAST_TEMPLATE = 5  # words; fewer, before or after a copy, agree with an instruction by chance
 _NARROW = 12  # words; in a wider gap, a shared word is chance too
-_MOST_COMPARED = 600  # words, since comparing takes quadratic time
+_MOST_IN_GAP, _MOST_IN_RUN = 100, 1000  # words that are compared; in a gap that takes more than linear time
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class CopyMarks:
         own = [number for number, run in enumerate(runs) if not self._is_template(run.in_item)]
         first, last = (own[0], own[-1] + 1) if own else (0, len(runs))
         for run in runs[:first] + runs[last:]:
-            if len(_words(self._item, run.in_item)) >= _LEAST_TEMPLATE:
+            if len(_words(self._item, run.in_item, _LEAST_TEMPLATE)) >= _LEAST_TEMPLATE:
                 self._mark_run(run)
         for run in runs[first:last]:
             self._mark_run(run)
@@ -66,13 +66,14 @@ class CopyMarks:
         self.in_document.append((*run.in_document, "template" if is_template else "match"))
         if is_template or not any(start < run.in_item[1] and run.in_item[0] < end for start, end in self._template):
             return
-        ours, theirs = _words(self._item, run.in_item), _words(self._document, run.in_document)
-        shared = [b for a, b in _shared(ours, theirs) if self._is_template((ours[a].start, ours[a].end))]
+        ours = _words(self._item, run.in_item, _MOST_IN_RUN)
+        theirs = _words(self._document, run.in_document, _MOST_IN_RUN)
+        shared = [b for a, b in _in_step(ours, theirs) if self._is_template((ours[a].start, ours[a].end))]
         self.in_document += _marked(theirs, shared, "template")
 
     def _mark_gap(self, in_item: Span, in_document: Span) -> None:
         """Mark the words that only one side has. The aligner skips some that both have."""
-        ours, theirs = _words(self._item, in_item), _words(self._document, in_document)
+        ours, theirs = _words(self._item, in_item, _MOST_IN_GAP), _words(self._document, in_document, _MOST_IN_GAP)
         shared = _shared(ours, theirs)
         if max(len(ours), len(theirs)) <= _NARROW:
             self.in_item.append((*in_item, "match"))
@@ -81,20 +82,27 @@ class CopyMarks:
         self.in_document += _marked(theirs, set(range(len(theirs))) - {b for _, b in shared}, "gap")
 
 
-def _words(pieces: Pieces, span: Span) -> list[_Word]:
+def _words(pieces: Pieces, span: Span, most: int) -> list[_Word]:
     words = (
         _Word(offset + word.start(), offset + word.end(), unescaped(word[0]).casefold())
         for offset, text in pieces
         for word in _WORD.finditer(text, max(0, span[0] - offset), max(0, span[1] - offset))
         if not word["blank"]
     )
-    return list(islice(words, _MOST_COMPARED))
+    return list(islice(words, most))
+
+
+def _in_step(ours: Sequence[_Word], theirs: Sequence[_Word]) -> Iterator[tuple[int, int]]:
+    """Pair the places of the words of one run. They differ only where the scan read through markup."""
+    texts, done = [word.text for word in theirs], 0
+    for place, word in enumerate(ours):
+        if word.text in (ahead := texts[done : done + _NARROW]):
+            done += ahead.index(word.text) + 1
+            yield place, done - 1
 
 
 def _shared(ours: Sequence[_Word], theirs: Sequence[_Word]) -> list[tuple[int, int]]:
     """Pair the places of the words that both have, in order."""
-    if all(one.text == other.text for one, other in zip(ours, theirs, strict=False)):
-        return [(place, place) for place in range(min(len(ours), len(theirs)))]
     matcher = SequenceMatcher(None, [word.text for word in ours], [word.text for word in theirs], autojunk=False)
     return [(a + n, b + n) for a, b, length in matcher.get_matching_blocks() for n in range(length)]
 
