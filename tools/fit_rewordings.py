@@ -34,9 +34,9 @@ CREDIT = (
     "the manuals of Python and PostgreSQL, and books and speeches in the public domain."
 )
 CODE = SIGNS.index("code")
-ODDS_AT_BAR = 1.5  # their log
+ODDS_AT_BAR = 1.25  # their log
 ODDS_AT_SCREEN = -5.5
-WEIGHT_OF_PROSE = 6  # an unrelated passage stands for several, since corpora are mostly such text
+WEIGHT_OF_PROSE = 8  # an unrelated passage stands for several, since corpora are mostly such text
 SCREEN_SAMPLE = 8  # batches of unrelated text for each one that the screen is fitted on
 
 
@@ -75,7 +75,11 @@ def word_search(benchmarks, screen, mesh=QUICK):
 def measured(benchmarks, texts, step=1):
     """Yield what the compiled code finds with no screen, the fullest passages of a batch first."""
     search = word_search(benchmarks, np.zeros((2, len(SIGNS) + 1)))
-    profiles = [(number, item < own.items and item) for number, own in enumerate(search.benchmarks) for item in range(len(own.profiles))]
+    profiles = [
+        (number, item < own.items and item)
+        for number, own in enumerate(search.benchmarks)
+        for item in range(len(own.profiles))
+    ]
     for first, batch in list(batches(texts))[::step]:
         rows, signs = search.measured(batch.tokens, {})
         for row in np.argsort(-signs[:, SIGNS.index("share")]):
@@ -88,12 +92,17 @@ def screened(benchmarks, texts, screen):
     search = word_search(benchmarks, screen)
     for first, batch in batches(texts):
         passages = sorted(search.passages(batch.tokens, {}), key=lambda one: -one.signs[SIGNS.index("share")])
-        yield from ((one.benchmark, one.profile, first + one.document, one.signs) for one in passages if not one.is_decoy)
+        yield from (
+            (one.benchmark, one.profile, first + one.document, one.signs) for one in passages if not one.is_decoy
+        )
 
 
 def for_prose_and_code(examples, names, units, shift):
     is_code = examples.signs[:, CODE] > 0
-    networks = {"prose": fit(examples.where(~is_code), names, units), "code": fit(examples.where(is_code), names, units)}
+    networks = {
+        "prose": fit(examples.where(~is_code), names, units),
+        "code": fit(examples.where(is_code), names, units),
+    }
     for network in networks.values():
         network.output[-1] = round(network.output[-1] + shift, 4)
     return networks

@@ -12,12 +12,12 @@ from contam.finders.reworded.network import Layers
 RISING = {
     *("found", "share", "weaker half", "numbers found", "names found", "everyday share", "in order", "pairs"),
     *("pairs share", "answer found", "answer share", "choices found", "choices share", "terms", "general"),
-    *("heavy share", "asked alike", "asked anew", "left open", "name"),
+    *("heavy share", "name"),
     *("words", "cosine", "lead", "margin", "whole cosine", "whole lead", "whole margin", "spelling"),
 }
 FALLING = {
     *("numbers missing", "other numbers", "names missing", "longer", "other words", "subject", "asks nothing"),
-    *("missing", "not asked", "longer text", "overhang"),
+    *("missing", "no task", "longer text", "overhang", "shorter", "shorter text", "heaviest"),
 }
 
 

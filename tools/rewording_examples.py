@@ -60,7 +60,9 @@ def halves(benchmarks):
     """Yield the benchmarks twice, each time with half of their items. The other half's texts are then near misses."""
     for half in (0, 1):
         yield [
-            replace(benchmark, items=tuple(item for item in benchmark.items if random.Random(item.row).randrange(2) == half))
+            replace(
+                benchmark, items=tuple(item for item in benchmark.items if random.Random(item.row).randrange(2) == half)
+            )
             for benchmark in benchmarks
         ]
 

@@ -4,14 +4,13 @@ import os
 from collections.abc import Collection, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from contam.benchmarks.item import Benchmark
 from contam.benchmarks.load import check_unchanged, reload_benchmark
 from contam.clean.files import needs_checksum
 from contam.clean.output import CleanFolder
-from contam.clean.records import CleanJob, Cutter
+from contam.clean.records import CleanJob, Cut
 from contam.clean.removals import Action, LogEntry, removals_of
 from contam.clean.tasks import CleanTask
 from contam.corpus.archives.unpacking import archive_of
@@ -29,13 +28,14 @@ from contam.corpus.shards import Listing, PassedOver, find_shards, free_name, wi
 from contam.errors import ContamError
 from contam.execution.executors import Execution
 from contam.execution.plan import ShardGroup, plan
+from contam.runs.carried import send_bars
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.review_files import send_with
 from contam.runs.run import Run
 from contam.runs.summary import CorpusRecord
 from contam.store.json_files import digest
 from contam.store.locks import sole_writer
-from contam.verdicts import Criteria
+from contam.verdicts import Criteria, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +78,7 @@ def write_clean_corpus(
     folder = CleanFolder(out, corpus, settings, options)
     folder.check_free(files.names)
     benchmarks = _unchanged_benchmarks(scans, needed=cleaning.cuts)
-    job = CleanJob(removals, options, _cutter(benchmarks) if cleaning.cuts else None)
+    job = CleanJob(removals, options, _cutter(benchmarks, cleaning) if cleaning.cuts else None)
     groups = [_by_stretches_or_whole(group, removals) for group in plan([*listing.shards, *files.only_copied])]
     only_copied = {file.name for file in files.only_copied}
     tasks = [
@@ -96,6 +96,7 @@ def write_clean_corpus(
             folder.discard_unsound(group)
         execution.run("clean", job, tasks)
         send_with(out, run.reviews)
+        send_bars(out, scans)
         counts = folder.assemble(groups, files.links, files.left_out)
     documents = max(scan.read.documents for scan in scans if scan.read)
     return CleanCorpus(
@@ -220,8 +221,13 @@ def _unchanged_benchmarks(scans: Sequence[ScanResult], needed: bool) -> list[Ben
     return benchmarks
 
 
-def _cutter(benchmarks: Sequence[Benchmark]) -> Cutter:
-    from contam.finders.overlap.cutting import cut
-    from contam.finders.overlap.finder import matcher_of
+def _cutter(benchmarks: Sequence[Benchmark], cleaning: Cleaning) -> Cut:
+    from contam.clean.cutter import Cutter  # with the finders, which dropping does not need
 
-    return partial(cut, matcher_of(benchmarks))
+    sought = {scan.name: scan.rewordings for scan in cleaning.scans if Verdict.REWORDED in cleaning.criteria.leaked}
+    if semantic := [name for name, rewordings in sought.items() if rewordings and rewordings.encoder]:
+        raise ContamError(
+            f"{semantic[0]} was scanned with --semantic, and what a cut leaves is not read by the encoder. "
+            "Leave out --mode cut, or give --leaked with-answer,input to cut the copies alone."
+        )
+    return Cutter(benchmarks, {name: rewordings.bar for name, rewordings in sought.items() if rewordings})

@@ -15,7 +15,7 @@ from contam.corpus.layouts import ReadOptions
 from contam.corpus.record_text import UnreadRecordError, strings_in, text_of
 from contam.errors import ContamError
 
-Cutter = Callable[[str], tuple[str, Spans] | None]  # returns what is left of a text, and what was cut
+Cut = Callable[[str], tuple[str, Spans] | None]  # returns what is left of a text, and what was cut
 
 _LEAST_SHARED, _EDGE = 8, 30  # characters
 
@@ -24,7 +24,7 @@ _LEAST_SHARED, _EDGE = 8, 30  # characters
 class CleanJob:
     removals: Mapping[str, Sequence[LogEntry]]  # by shard or member of an archive, in the order of their lines
     options: ReadOptions
-    cut: Cutter | None  # None drops whole documents
+    cut: Cut | None  # None drops whole documents
 
 
 class RecordCleaner:

@@ -38,6 +38,15 @@ if TYPE_CHECKING:
 )
 @criteria_options
 @click.option("--ignore", metavar="FILE", help="Exempt the items that it lists: a benchmark and an id on each line.")
+@click.option("--reworded/--no-reworded", default=True, show_default=True, help="Also seek the items in other words.")
+@click.option("--bar", type=float, help="The least score of a rewording. Decoys may raise it.  [default: 10]")
+@click.option(
+    "--semantic/--no-semantic",
+    default=None,
+    help="Also seek translations and looser rewordings, with a sentence encoder. A run that has used one keeps it.",
+)
+@click.option("--encoder", metavar="NAME", help="The encoder for --semantic: a hub name or a folder.")
+@click.option("--device", default="auto", show_default=True, help="Where the encoder runs: cpu, cuda, cuda:N or mps.")
 @click.option("--rules", is_flag=True, help="Also apply the published rules: 13-gram, 8-gram coverage and GPT-4's.")
 @field_options
 @corpus_options
@@ -59,6 +68,8 @@ def command(fail_above: float | None, as_json: bool, **arguments: Any) -> None:
     if not as_json:
         print_totals(outcome)
     for scan in outcome.results:
+        if scan.rewordings:
+            log.info(f"{scan.name}: {' '.join(scan.notes)}")
         if scan.reviewed.matches:
             log.info(f"{scan.name}: {scan.reviewed.sentence}")
     gate = None if fail_above is None else contam.check_gate(outcome, fail_above)

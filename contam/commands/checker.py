@@ -11,6 +11,7 @@ from contam.corpus.memory.containers import InMemory
 from contam.corpus.vocabulary import load_vocabulary
 from contam.errors import ContamError
 from contam.pipeline.checking import Checking, Match
+from contam.pipeline.rewording import Rewording, bars_of
 from contam.progress import log
 from contam.verdicts import INPUT_COVERAGE, check_threshold
 
@@ -26,6 +27,8 @@ class Checker:
         benchmarks: Benchmarks,
         *,
         threshold: float = INPUT_COVERAGE,
+        reworded: bool = True,
+        bar: float | Mapping[str, float] | None = None,
         input_field: str | None = None,
         answer_field: str | None = None,
         choices_field: str | None = None,
@@ -34,7 +37,10 @@ class Checker:
         tokenizer: str | Path | None = None,
         max_record_mb: float | None = None,
     ) -> None:
-        """An item has leaked when `threshold` of it or more aligns. The other arguments are those of `scan`."""
+        """An item has leaked when `threshold` of it or more aligns. The other arguments are those of `scan`.
+
+        A checker has no corpus by which to raise the `bar`. For a large one, give it the bars of a scan.
+        """
         check_threshold(threshold)
         options = read_options_of(
             {
@@ -52,7 +58,8 @@ class Checker:
             answer_field=answer_field,
             choices_field=choices_field,
         )
-        self._checking = Checking(loaded, options, float(threshold))
+        rewording = Rewording(bars_of(bar, loaded)) if reworded else None
+        self._checking = Checking(loaded, options, float(threshold), rewording)
         for benchmark in loaded:
             _tell_of_short_items(benchmark.name, len(self.too_short[benchmark.name]), len(benchmark.items))
 

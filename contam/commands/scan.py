@@ -1,17 +1,21 @@
 """Find benchmark items in a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
 
 from contam.benchmarks.in_memory import Benchmarks, HeldBenchmark, benchmark_sources
+from contam.benchmarks.item import Benchmark
 from contam.benchmarks.load import load_benchmarks
 from contam.commands.options import CorpusOptions, check_keywords, execution_of
 from contam.commands.sources import Corpus, open_source, run_for, sort_out
+from contam.pipeline.rewording import Rewording, bars_of, encoder_for
 from contam.pipeline.scan import ItemSearch, judged_by
 from contam.pipeline.search import Search
 from contam.pipeline.update import DEFAULT_RUNS, Outcome, update_run
+from contam.runs.carried import carried_bars
 from contam.runs.kinds.scan import ScanResult
+from contam.runs.run import Run
 from contam.runs.summary import HELD_BENCHMARKS
 from contam.shipped import shipped
 from contam.verdicts import INPUT_COVERAGE, LEAKED, Criteria
@@ -25,6 +29,11 @@ def scan(
     input_field: str | None = None,
     answer_field: str | None = None,
     choices_field: str | None = None,
+    reworded: bool = True,
+    bar: float | Mapping[str, float] | None = None,
+    semantic: bool | None = None,
+    encoder: str | Path | None = None,
+    device: str = "auto",
     rules: bool = False,
     ignore: str | Path | Sequence[str] | None = None,
     threshold: float = INPUT_COVERAGE,
@@ -35,6 +44,9 @@ def scan(
 
     Each result's `totals` counts its `items` and their verdicts, and has `leaked_share`: of the items that could be
     judged, those whose verdict is one of `leaked`. What the run already holds is not scanned for again.
+    `reworded` also seeks the items in other words, at a score of `bar` or more: one number, or one for each benchmark.
+    `semantic` has a sentence `encoder` on `device` seek translations and looser rewordings; a run that has used one
+    goes on with it unless `semantic` is False.
     `rules` also applies the published rules, in the same pass; a benchmark that has them keeps them.
     `ignore` is a file or a list of items to exempt. `threshold` and `leaked` apply only to the totals returned.
     """
@@ -53,19 +65,29 @@ def scan(
         taken=run.benchmark_locations() if run else None,
         home=home,
     )
+    least_bars = bars_of(bar, loaded)
+    encoder = encoder_for(reworded, semantic, encoder, had=_last_encoder(run, loaded))
+    source = open_source(given, options, run)
+    rewording = Rewording(carried_bars(source.corpus) | least_bars, encoder, device) if reworded else None
     had_rules = run.benchmarks_with_rules() if run else set()
-    search: Search[ScanResult] = ItemSearch(
-        loaded, with_rules={benchmark.name for benchmark in loaded} if rules else had_rules
-    )
+    with_rules = {benchmark.name for benchmark in loaded} if rules else had_rules
+    search: Search[ScanResult] = ItemSearch(loaded, with_rules, rewording)
     if ignore is not None:
         from contam.pipeline.ignoring import Ignoring, ignored_items  # it is slow to import
 
         # One list may serve every benchmark that a team checks, so lines for the others are no mistake.
         other_names = {*shipped("benchmarks"), *(run.benchmark_locations() if run else ())}
         search = Ignoring(search, ignored_items(ignore, loaded, other_names))
-    outcome = update_run(run.path if run else None, open_source(given, options, run), search, execution)
+    outcome = update_run(run.path if run else None, source, search, execution)
     # Later commands load a benchmark again. It is saved last, so that a scan that is refused writes nothing.
-    for source in sources:
-        if isinstance(source, HeldBenchmark):
-            source.save_in(home)
+    for held in sources:
+        if isinstance(held, HeldBenchmark):
+            held.save_in(home)
     return judged_by(outcome, criteria)
+
+
+def _last_encoder(run: Run | None, benchmarks: Sequence[Benchmark]) -> str | None:
+    """Return the encoder with which a run has sought any of some benchmarks."""
+    names = {benchmark.name for benchmark in benchmarks}
+    scans = [scan for scan in run.results(ScanResult) if scan.name in names] if run else []
+    return next((scan.encoder for scan in scans if scan.encoder), None)

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 
 REMOVAL_LOG = "contam-removed.log"  # it lies among cleaned shards
-CARRIED_REVIEWS = "contam-reviews.log"  # and so does this
+CARRIED_REVIEWS = "contam-reviews.log"  # and so do these two
+CARRIED_BARS = "contam-bars.log"
 CLEAN_WORK = ".contam"
 
 # A file that opens each kind of output, how it begins, and the names that belong to it.
@@ -20,8 +21,7 @@ _SIGNS = {
         r"manifest\.json|catalog\.duckdb|parts|\.lock",
     ),
 }
-_LOG_OPENING = rb'\{"shard":"|$'
-_REVIEWS_OPENING = rb'\{"item_key":"'
+_OPENINGS = {REMOVAL_LOG: rb'\{"shard":"|$', CARRIED_REVIEWS: rb'\{"item_key":"', CARRIED_BARS: rb'\{"fingerprint":"'}
 _SCRATCH = re.compile(r"\.draft-[0-9a-f]{16}|\.contam-count-\w+")
 
 
@@ -44,10 +44,8 @@ def is_manifest(path: Path) -> bool:
 
 def is_scratch(folder: Path, name: str) -> bool:
     """Say whether something is only a trace of contam's work, and not worth listing."""
-    if name == REMOVAL_LOG:
-        return _begins(folder / name, _LOG_OPENING)
-    if name == CARRIED_REVIEWS:
-        return _begins(folder / name, _REVIEWS_OPENING)
+    if name in _OPENINGS:
+        return _begins(folder / name, _OPENINGS[name])
     if name == CLEAN_WORK:
         return (folder / name / ".lock").exists() or (folder / name / ".roots.json").exists()
     return name.startswith(".") and _SCRATCH.fullmatch(name) is not None

@@ -25,6 +25,7 @@ from contam.errors import ContamError
 from contam.finders.finder import find_all
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.memory_source import SHARD
+from contam.pipeline.rewording import Rewording
 from contam.pipeline.scan import ItemSearch
 from contam.store.rows import Row
 from contam.text.rules import TOKENISER
@@ -44,6 +45,8 @@ class Match:
     field: str | None  # where the copy starts
     turn: str | None  # in a chat record, such as "3 (user)"
     excerpt: str
+    method: str  # "copy", or "words" for a rewording
+    score: float  # a copy's coverage, or the evidence for a rewording
 
     @property
     def leaked(self) -> bool:
@@ -54,11 +57,15 @@ class Match:
 class Checking:
     """It may be shared between threads, which take turns at the finders."""
 
-    def __init__(self, benchmarks: Sequence[Benchmark], options: ReadOptions, threshold: float) -> None:
+    def __init__(
+        self, benchmarks: Sequence[Benchmark], options: ReadOptions, threshold: float, rewording: Rewording | None
+    ) -> None:
         self.benchmarks = [replace(benchmark, origin={}) for benchmark in benchmarks]  # where they were is no matter
         self._options = options
         self._threshold = threshold
-        self._search = ItemSearch(self.benchmarks, with_rules=())
+        self._rewording = rewording
+        self._bars = {one.name: rewording.least_bar(one) for one in benchmarks} if rewording else {}
+        self._search = ItemSearch(self.benchmarks, with_rules=(), rewording=rewording)
         self._finders = self._search.pipeline([benchmark.name for benchmark in benchmarks]).finders
         self._lock = threading.Lock()
         self._has_seen_fields = not (options.layout.text_field or options.layout.source_field)
@@ -125,9 +132,9 @@ class Checking:
         return [row for rows in found for row in (rows if isinstance(rows, list) else rows.to_pylist())]
 
     def _match(self, row: Row) -> Match:
-        verdict = Verdict(row["verdict"])
-        if verdict in BY_COVERAGE:
-            verdict = BY_COVERAGE[judge(row["coverage"], row["eligible"], row["answer_found"], self._threshold)]
+        verdict = BY_COVERAGE[judge(row["coverage"], row["eligible"], row["answer_found"], self._threshold)]
+        if verdict not in LEAKED and row["verdict"] not in BY_COVERAGE:
+            verdict = Verdict(row["verdict"]) if row["score"] >= self._bars[row["benchmark"]] else Verdict.PARTIAL
         return Match(
             benchmark=row["benchmark"],
             item=row["item"],
@@ -138,12 +145,14 @@ class Checking:
             field=row["field"],
             turn=row["turn"],
             excerpt=row["excerpt"],
+            method=row["method"],
+            score=row["score"],
         )
 
     @cached_property
     def _packed(self) -> bytes:
         # The versions are there so that `datasets` does not reuse what another contam decided.
-        state = self.benchmarks, self._options, self._threshold, (__version__, TOKENISER)
+        state = self.benchmarks, self._options, self._threshold, self._rewording, (__version__, TOKENISER)
         file = io.BytesIO()
         pickler = pickle.Pickler(file, protocol=5)
         pickler.fast = True  # else the bytes depend on which equal strings happen to be one object
@@ -152,5 +161,5 @@ class Checking:
 
     @classmethod
     def _unpacked(cls, packed: bytes) -> Self:
-        benchmarks, options, threshold, _ = pickle.loads(zstandard.decompress(packed))
-        return cls(benchmarks, options, threshold)
+        benchmarks, options, threshold, rewording, _ = pickle.loads(zstandard.decompress(packed))
+        return cls(benchmarks, options, threshold, rewording)

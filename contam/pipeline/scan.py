@@ -14,13 +14,13 @@ from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.pipeline import Pipeline
 from contam.pipeline.rewording import Rewording, held_to
-from contam.text.arrays import Flags
 from contam.pipeline.update import Outcome
 from contam.progress import log
 from contam.runs.kinds.scan import ITEMS, REWORDINGS, ScanResult, scan_totals
 from contam.runs.result_folder import Tables
 from contam.runs.review_files import ReviewFiles
 from contam.runs.run import Run
+from contam.text.arrays import Flags
 from contam.verdicts import INPUT_COVERAGE, PARTIAL_COVERAGE, Criteria
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ _ITEM_FIELDS = ("row", "subset", "input", "choices", "answers")  # those that ar
 class ItemSearch:
     kind = ScanResult
 
-    def __init__(self, benchmarks: Sequence[Benchmark], with_rules: Collection[str], rewording: Rewording | None) -> None:
+    def __init__(
+        self, benchmarks: Sequence[Benchmark], with_rules: Collection[str], rewording: Rewording | None
+    ) -> None:
         """`with_rules` names the benchmarks to which the published rules are applied as well.
 
         Without `rewording`, only copies are sought.

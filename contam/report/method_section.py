@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from contam.finders.reworded.bar import LEAST_BAR
 from contam.report.blocks import Section, TableBlock, row
 from contam.report.findings import BenchmarkFindings, CorpusFindings
 from contam.report.gather import RunContents
@@ -113,6 +114,13 @@ def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[Any]:
             )
 
 
+def _rewording_options(sought: dict[str, Any] | None) -> list[str]:
+    if sought is None:
+        return ["--no-reworded"]
+    words = ["--bar", f"{sought['least_bar']:g}"] if sought["least_bar"] > LEAST_BAR else []
+    return [*words, "--encoder", sought["encoder"]] if sought["encoder"] else words
+
+
 def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     """Yield the command that repeats the search, unless it would need a spec file, or data that was in memory."""
     if contents.corpus and contents.corpus.in_memory:
@@ -136,6 +144,8 @@ def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     words += [
         word for option in ("include", "exclude") for glob in settings.get(option, ()) for word in (f"--{option}", glob)
     ]
+    if name == "scan":
+        words += _rewording_options(settings.get("rewordings"))
     if settings.get("rules"):
         words.append("--rules")
     yield clip(shlex.join(words), 10 * _LONGEST)

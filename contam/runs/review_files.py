@@ -1,13 +1,11 @@
 """Where reviews are kept: a run's own, those that came with its corpus, and those that leave with a cleaned one."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from contam.corpus.own_outputs import CARRIED_REVIEWS
-from contam.corpus.storage import is_remote, open_bytes
-from contam.progress import log
+from contam.runs.carried import carried_with, write_carried
 from contam.runs.reviews import (
     ChangedMeanwhileError,
     Decision,
@@ -20,7 +18,6 @@ from contam.runs.reviews import (
     standing,
 )
 from contam.runs.summary import WORK, CorpusRecord, load_summary
-from contam.store.atomic import building, remove
 from contam.store.locks import sole_writer
 
 
@@ -51,39 +48,13 @@ class ReviewFiles:
     def take_from(self, corpus: CorpusRecord) -> None:
         """Keep the reviews that lie with a corpus now, in place of those that it had before."""
         history: list[Review] = []
-        for place in _carried_with(corpus):
-            try:
-                with open_bytes(place) as file:
-                    history += parse_history(place, file.read())
-            except OSError as error:  # an index must serve even when its shards are out of reach
-                log.warning(f"{place}: cannot be read ({error}), so its reviews are not applied.")
-                continue
-            log.warning(f"{place}: its reviews are applied. To judge without them, give --exclude {CARRIED_REVIEWS}.")
-        _replace(self.carried, standing(history).values())
+        for place, content in carried_with(corpus, CARRIED_REVIEWS, "reviews"):
+            history += parse_history(place, content)
+        write_carried(self.carried, list(standing(history).values()))
 
 
 def send_with(folder: Path, reviews: Reviews) -> None:
     """Leave the decisions in a cleaned corpus. Notes stay behind, since they may quote the benchmark."""
     decided = (review for review in reviews.values() if review.decision)
-    _replace(folder / CARRIED_REVIEWS, (msgspec.structs.replace(one, note="", shard="", line=None) for one in decided))
-
-
-def _replace(path: Path, reviews: Iterable[Review]) -> None:
-    lines = msgspec.json.Encoder().encode_lines(reviews)
-    if not lines:
-        remove(path)
-        return
-    with building(path) as draft:
-        draft.write_bytes(lines)
-
-
-def _carried_with(corpus: CorpusRecord) -> list[str]:
-    """Look beside each shard, and in each folder above it as far as the one that was given."""
-    if corpus.selection.excludes(CARRIED_REVIEWS):
-        return []
-    remote = [place for place in corpus.passed_over if is_remote(place) and place.endswith(f"/{CARRIED_REVIEWS}")]
-    beside = {shard.location.rpartition("/")[0] for shard in corpus.shards if not is_remote(shard.location)}
-    inside = tuple(f"{root}/" for root in corpus.roots)
-    above = {str(parent) for folder in beside for parent in Path(folder).parents if f"{parent}/".startswith(inside)}
-    local = (f"{folder}/{CARRIED_REVIEWS}" for folder in sorted(beside | above))
-    return [*remote, *(place for place in local if Path(place).is_file())]
+    bare = [msgspec.structs.replace(one, note="", shard="", line=None) for one in decided]
+    write_carried(folder / CARRIED_REVIEWS, bare)

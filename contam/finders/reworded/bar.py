@@ -1,6 +1,8 @@
 """The bar: the score at which a passage is taken for a rewording. The decoys raise it as the corpus grows."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import msgspec
 
@@ -11,6 +13,7 @@ LEAST_BAR = 10.0
 LEAST_KEPT = 9.0  # below it, a passage is not even `partial`
 LEAST_DECOY = 7.0
 _ONE_IN = 1000  # items may be flagged by chance
+_RANK = 3  # the best decoy alone would make the bar a matter of luck
 _STEP = 0.01  # scores are rounded to it
 
 
@@ -25,20 +28,33 @@ class Rewordings(msgspec.Struct, frozen=True):
     encoder: str | None = None  # with one, translations were sought too
 
 
-def bar_of(best_decoy: float | None, decoys: int, least: float) -> float:
-    """Return the bar that under one item in a thousand passes by chance.
+@dataclass(frozen=True, slots=True)
+class Chance:
+    """What the decoys of one benchmark show of chance, in one corpus.
 
-    By chance, an item is as likely as any one decoy to score highest. So it beats the best of a thousand decoys once in
-    1,001 times. Each further point makes that e times rarer, which makes up for a small benchmark's fewer decoys.
+    By chance, an item is as likely as a decoy to have any rank among them. So it beats the third best of 999 decoys
+    three times in a thousand. Each further point makes that e times rarer, since scores are logs of odds.
     """
-    if best_decoy is None:
-        return least
-    return max(least, round(best_decoy + _STEP + max(0.0, math.log(_ONE_IN / (decoys + 1))), 2))
 
+    decoys: int
+    scores: Sequence[float]  # the best of each decoy that was found, in any order
 
-def expected_by_chance(best_decoy: float | None, decoys: int, bar: float, items: int) -> float:
-    lead = bar - (LEAST_DECOY if best_decoy is None else best_decoy)
-    return float(f"{items * math.exp(-lead) / (decoys + 1):.2g}")
+    def share_above(self, bar: float) -> float:
+        """Return the share of items that should reach a bar."""
+        rank, score = self._landmark()
+        return rank / (self.decoys + 1) * math.exp(score - bar)
+
+    def bar(self, least: float) -> float:
+        """Return the lowest bar that under one item in a thousand should reach."""
+        if not self.scores:
+            return least
+        rank, score = self._landmark()
+        return max(least, round(score + math.log(_ONE_IN * rank / (self.decoys + 1)) + _STEP, 2))
+
+    def _landmark(self) -> tuple[int, float]:
+        if len(self.scores) < _RANK:
+            return len(self.scores) + 1, LEAST_DECOY
+        return _RANK, sorted(self.scores)[-_RANK]
 
 
 def check_bar(bar: float) -> None:

@@ -33,6 +33,9 @@ class RewordingFinder:
         """A rewording need hold no phrase of its item, so all of an index is read."""
 
     def find(self, batch: Batch) -> Iterator[Found]:
+        yield from ((table, rows) for table, rows in self.rows(batch).items() if rows)
+
+    def rows(self, batch: Batch) -> dict[str, list[Row]]:
         copies = list(self.copies.matcher.copies(batch))
         tables = self.copies.rows(batch, copies) | {"decoys": [], "passages": []}
         passages = self.scored_passages(batch, copies)
@@ -42,7 +45,7 @@ class RewordingFinder:
             from contam.finders.reworded.doubtful import passage_rows  # with the language identifier
 
             tables["passages"] = passage_rows(batch, passages, self.copies.names, self.search)
-        yield from ((table, rows) for table, rows in tables.items() if rows)
+        return tables
 
     def flush(self) -> Iterable[Found]:
         return ()

@@ -42,7 +42,9 @@ class Lexicon:
         common, common_bits = common_words()
         lists = tokenise(*pack([_LETTERS, _ASKING]))
         alike, self._aliases, self._alias_stems = _alike_words()
-        stems = np.sort(np.concatenate([each_stem(t.hashes, t.folded, t.starts) for t in (common, lists, alike, *texts)]))
+        stems = np.sort(
+            np.concatenate([each_stem(t.hashes, t.folded, t.starts) for t in (common, lists, alike, *texts)])
+        )
         self._stems = stems[np.append(True, stems[1:] != stems[:-1])]
         edges = np.arange(1 << _DIRECTORY_BITS, dtype=np.uint64) << np.uint64(64 - _DIRECTORY_BITS)
         self._directory = np.searchsorted(self._stems, edges).astype(np.int32)

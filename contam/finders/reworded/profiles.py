@@ -45,6 +45,7 @@ PROFILE = np.dtype(
 )
 
 _LEAST_QUESTION, _LEAST_IN_ALL = 6.0, 12.0  # the weight without which an item is too plain
+FEWEST_TERMS = 3  # two words come together in too many texts
 _LEAST_NAME = 3.0
 _SMOOTHING = 100  # items that a benchmark is taken to have besides its own, so that a small one makes nothing common
 _WITHOUT_CAPITALS = bytes.maketrans(bytes(range(ord("A"), ord("Z") + 1)), b"Q" * 26)
@@ -112,7 +113,14 @@ def _holders(terms: Terms, bounds: Integers, size: int) -> Integers:
 
 @kernel
 def _fill(
-    terms: Terms, bounds: Integers, weights: Weights, general: Weights, kinds: Bytes, is_asking: Flags, profiles: Records, slots: Records
+    terms: Terms,
+    bounds: Integers,
+    weights: Weights,
+    general: Weights,
+    kinds: Bytes,
+    is_asking: Flags,
+    profiles: Records,
+    slots: Records,
 ) -> int:
     """Fill the profiles and their slots, and return the number of slots."""
     latest = np.full(len(weights), -1, np.int32)
@@ -121,6 +129,7 @@ def _fill(
         profile, edges = profiles[number], bounds[TEXTS * number :]
         profile["first"] = count
         asked = in_all = 0.0
+        telling = 0
         for text in range(TEXTS):
             for at in range(edges[text], edges[text + 1]):
                 term = terms[at]
@@ -134,6 +143,7 @@ def _fill(
                 slot["before"] = terms[at - 1] if at > edges[text] else -1
                 count += 1
                 asked += weights[term] * (text == QUESTION)
+                telling += text == QUESTION and kinds[term] != EVERYDAY
                 in_all += weights[term] * (text != OTHER_CHOICES)
         so_far = 0.0
         for at in range(profile["first"], count):
@@ -141,5 +151,5 @@ def _fill(
             so_far += slots[at]["weight"]
         profile["last"] = count
         profile["length"], profile["rest"] = edges[1] - edges[0], edges[TEXTS] - edges[1]
-        profile["weight"] = asked if asked >= _LEAST_QUESTION and in_all >= _LEAST_IN_ALL else 0
+        profile["weight"] = asked * (telling >= FEWEST_TERMS and asked >= _LEAST_QUESTION and in_all >= _LEAST_IN_ALL)
     return count

@@ -7,6 +7,7 @@ from contam.finders.reworded.search import Passage
 from contam.text.arrays import Integers
 
 _TIE = 0.5  # scores so close do not tell which item is meant
+_PRESENT = LEAST_DECOY - 1
 _STRETCH = 512  # characters
 
 
@@ -15,7 +16,7 @@ def winners(passages: Sequence[Passage], parents: Integers, items: int) -> list[
 
     A decoy is half of each parent, so it counts only where neither is about.
     """
-    present = {passage.profile for passage in passages if not passage.is_decoy}
+    present = {passage.profile for passage in passages if not passage.is_decoy and passage.score >= _PRESENT}
     best: dict[int, Passage] = {}
     standing: dict[int, list[Passage]] = {}  # by each stretch of the document that they touch
     for passage in sorted(passages, key=lambda passage: -passage.score):
@@ -27,7 +28,11 @@ def winners(passages: Sequence[Passage], parents: Integers, items: int) -> list[
         if not passage.is_decoy:
             for stretch in stretches:
                 standing.setdefault(stretch, []).append(passage)
-        if present.isdisjoint(parents[passage.profile - items].tolist()) if passage.is_decoy else passage.score >= LEAST_KEPT:
+        if (
+            present.isdisjoint(parents[passage.profile - items].tolist())
+            if passage.is_decoy
+            else passage.score >= LEAST_KEPT
+        ):
             best.setdefault(passage.profile, passage)
     return [best[profile] for profile in sorted(best)]
 

@@ -22,7 +22,12 @@ _PLACES = ("start", "end", "answer_start", "answer_end", "excerpt_start", "endin
 def surroundings(text: str, span: Span, after: int = _AFTER) -> Row:
     """Return the part of a document that a passage's row is made from, as columns of `PASSAGES`."""
     offset = max(0, span[0] - MARGIN)
-    return {"text": text[offset : span[1] + after], "offset": offset, "start": span[0] - offset, "end": span[1] - offset}
+    return {
+        "text": text[offset : span[1] + after],
+        "offset": offset,
+        "start": span[0] - offset,
+        "end": span[1] - offset,
+    }
 
 
 def rewording_row(passage: Passage, around: Row, method: str, prepared: Prepared, lexicon: Lexicon) -> Row:

@@ -6,18 +6,21 @@ from itertools import groupby
 
 import numpy as np
 
+from contam.benchmarks.parts import Anatomy
 from contam.finders.answers.page import HitPage, Span
 from contam.finders.overlap.patterns import Patterns
+from contam.finders.reworded.lexicon import Terms
 from contam.finders.reworded.profiles import PROFILE, SLOT, profiles_of
-from contam.finders.reworded.sentences import form_signs, whole_sentences
+from contam.finders.reworded.sentences import form_signs, lacks_formulas, whole_sentences
 from contam.finders.reworded.waking import Mesh, Sieve
-from contam.finders.reworded.windows import Signs, measure
+from contam.finders.reworded.windows import SIGNS, Signs, measure
 from contam.finders.reworded.wording import question_of
 from contam.text.arrays import Flags, Integers
 from contam.text.tokens import Tokens
 
-QUICK = Mesh(pair=5.0, share=0.28, weight=7.5)
+QUICK = Mesh(pair=4.5, share=0.28, weight=7.5)
 THOROUGH = Mesh(pair=3.5, share=0.2, weight=5.0)  # for when an encoder follows, beside which this costs nothing
+_NOTHING = np.empty((0, 4), np.int64), np.empty((0, len(SIGNS)), np.float32)
 
 
 @dataclass(slots=True)
@@ -47,6 +50,9 @@ class WordSearch:
         shifts = np.repeat(np.cumsum([0, *(len(own.slots) for own in self.benchmarks[:-1])]), sizes)
         self._profiles["first"] += shifts
         self._profiles["last"] += shifts
+        self._parents = np.full((len(self._profiles), 2), -1)  # of the decoys
+        for first, own in zip(self._firsts.tolist(), self.benchmarks, strict=False):
+            self._parents[first + own.items : first + len(own.profiles)] = first + own.parents
         self._sieve = Sieve(self._profiles, self._slots, len(self.lexicon), mesh)
         self._slot_of = np.full(len(self.lexicon), -1, np.int16)
 
@@ -64,7 +70,10 @@ class WordSearch:
             for (profile, _, first, last), benchmark, its_signs in entries:
                 words = page.span(first, last)
                 span = whole_sentences(page.text, *words)
-                its_signs += form_signs(*self._question(benchmark, profile), page.text, words, span)
+                question, anatomy = self.asked(benchmark, profile)
+                if not anatomy.is_code and lacks_formulas(question, page.text[span[0] : span[1]]):
+                    continue
+                its_signs += form_signs(question, anatomy.function, page.text, words, span)
                 is_decoy = profile >= self.benchmarks[benchmark].items
                 yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs)
 
@@ -74,14 +83,27 @@ class WordSearch:
         woken = self._sieve.wake(text, tokens.bounds)
         if copied:
             woken = woken[self._is_free(woken, woken[:, 2], copied)]
-        lexicon = self.lexicon.kinds, self.lexicon.is_asking
-        rows, signs = measure(
-            text, tokens.bounds, woken, self._profiles, self._slots, lexicon, self._slot_of, self.screen
-        )
+        if not len(woken):
+            return _NOTHING
+        rows, signs = self._measure(text, tokens.bounds, woken)
+        # Where a decoy is found, a parent that the sieve missed is the likely cause.
+        parents = self._parents[rows[:, 0]]
+        if len(decoys := np.flatnonzero(parents[:, 0] >= 0)):
+            places = np.column_stack([rows[decoys, 1], (rows[decoys, 2] + rows[decoys, 3]) // 2]).repeat(2, axis=0)
+            more_rows, more_signs = self._measure(
+                text, tokens.bounds, np.column_stack([parents[decoys].ravel(), places])
+            )
+            rows, signs = np.concatenate([rows, more_rows]), np.concatenate([signs, more_signs])
+        rows, firsts = np.unique(rows[:, [1, 0, 2, 3]], axis=0, return_index=True)
+        rows, signs = rows[:, [1, 0, 2, 3]], signs[firsts]
         if copied:
             is_free = self._is_free(rows, (rows[:, 2] + rows[:, 3]) // 2, copied)
             return rows[is_free], signs[is_free]
         return rows, signs
+
+    def _measure(self, text: Terms, bounds: Integers, woken: Integers) -> tuple[Integers, Signs]:
+        lexicon = self.lexicon.kinds, self.lexicon.is_asking
+        return measure(text, bounds, woken, self._profiles, self._slots, lexicon, self._slot_of, self.screen)
 
     def _benchmarks_of(self, rows: Integers) -> Integers:
         return self._firsts.searchsorted(rows[:, 0], "right") - 1
@@ -93,9 +115,10 @@ class WordSearch:
             is_free &= (benchmarks != benchmark) | ~is_copied[tokens]
         return is_free
 
-    def _question(self, benchmark: int, profile: int) -> tuple[str, str]:
-        """Return an item's question, and its function's name. A decoy is put as its second parent is, but has no name."""
+    def asked(self, benchmark: int, profile: int) -> tuple[str, Anatomy]:
+        """Return the question of an item or a decoy, and its parts. A decoy's function has no name."""
         own, patterns = self.benchmarks[benchmark], self.patterns[benchmark]
-        item = profile if profile < own.items else own.parents.item(profile - own.items, 1)
-        anatomy = patterns.anatomies[item]
-        return question_of(patterns.items[item], anatomy), anatomy.function if item == profile else ""
+        if profile < own.items:
+            return question_of(patterns.items[profile], patterns.anatomies[profile]), patterns.anatomies[profile]
+        (first, _), (second, anatomy) = (self.asked(benchmark, item) for item in own.parents[profile - own.items])
+        return first[: len(first) // 2] + second[len(second) // 2 :], Anatomy(is_code=anatomy.is_code)

@@ -41,9 +41,9 @@ def _without_ending(word: Bytes, start: int, end: int) -> int:
         end -= 1
     if end - start >= 6 and word[end - 3] == _I and word[end - 2] == _N and word[end - 1] == _G:
         end -= 3
-    elif end - start >= 5 and word[end - 2] == _E and word[end - 1] == _D and word[end - 3] != _E:
-        end -= 2
-    elif end - start >= 6 and word[end - 2] == _L and word[end - 1] == _Y:
+    elif (end - start >= 5 and word[end - 2] == _E and word[end - 1] == _D and word[end - 3] != _E) or (
+        end - start >= 6 and word[end - 2] == _L and word[end - 1] == _Y
+    ):
         end -= 2
     while end - start >= 4 and (word[end - 1] in (_E, _I, _Y) or word[end - 1] == word[end - 2]):
         end -= 1

@@ -15,7 +15,7 @@ from contam.text.bloom import enter, may_hold, slot_of
 from contam.text.jit import inlined, kernel, leaf, signed
 from contam.text.simd import prefetch
 
-_TERM_BITS = 4
+_TERM_BITS = 5
 _MOST_TERMS = 1 << _TERM_BITS  # of a profile
 # A pair is the top of its key, its profile, and the place of each of its terms in that profile's sleeper.
 _KEY = np.uint64(0xFFFFFFFF00000000)
@@ -26,10 +26,10 @@ _SLEEPER = np.dtype(
     [
         ("expires", np.int32),
         ("quiet_until", np.int32),
-        ("seen", np.uint16),  # a bit for each of its terms
+        ("seen", np.uint32),  # a bit for each of its terms
         ("weight", np.uint16),
         ("needs", np.uint16),
-        ("reach", np.uint16),
+        ("reach", np.uint32),
         ("weights", np.uint8, _MOST_TERMS),
         ("terms", np.int32, _MOST_TERMS),
     ]
@@ -38,6 +38,8 @@ _TENTHS = 10  # weights here are whole numbers
 _NEAR_IN_TEXT = 20  # tokens between the terms of a pair
 _FOLLOWERS = 4  # each term is paired with so many of the next
 _AHEAD = 8  # hits whose memory is fetched before it is needed
+_SPARED = 2.0
+_ENOUGH = 20  # weight that wakes a profile, however long
 _BETWEEN_DOCUMENTS = 4096
 _LATEST = 1 << 30
 
@@ -94,12 +96,14 @@ def _pairs(
         own = slots[profile["first"] : profile["last"]]
         size = _choose(own, chosen) if profile["weight"] else 0
         paired = total = 0
+        # A long question has rare pairs to spare, and common ones cost the most.
+        least = least_pair + _SPARED * size / _MOST_TERMS
         for one in range(size):
             first = own[chosen[one]]
             sleeper["terms"][one], sleeper["weights"][one] = first["term"], _TENTHS * first["weight"]
             for other in range(one + 1, min(size, one + 1 + _FOLLOWERS)):
                 second = own[chosen[other]]
-                if first["general"] + second["general"] >= least_pair:
+                if first["general"] + second["general"] >= least:
                     key = (_mixed(first["term"]) + _mixed(second["term"])) & _KEY
                     pairs[count] = key | np.uint64((number << _TERM_BITS | one) << _TERM_BITS | other)
                     count += 1
@@ -107,7 +111,8 @@ def _pairs(
             if paired >> one & 1:
                 is_paired[first["term"]] = True
                 total += sleeper["weights"][one]
-        sleeper["needs"], sleeper["reach"] = max(share * total, _TENTHS * least_weight), reach_of(profile)
+        sleeper["needs"] = min(max(share * total, _TENTHS * least_weight), _TENTHS * _ENOUGH)
+        sleeper["reach"] = reach_of(profile)
     return pairs[:count]
 
 

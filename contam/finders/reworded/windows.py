@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contam.finders.reworded.lexicon import EVERYDAY, NAME, NUMBER, WORD, Terms, Weights
-from contam.finders.reworded.profiles import Records
+from contam.finders.reworded.profiles import FEWEST_TERMS, Records
 from contam.finders.reworded.waking import reach_of
 from contam.finders.reworded.wording import ANSWER, OTHER_CHOICES, QUESTION
 from contam.text.arrays import Bytes, Flags, Integers
@@ -119,7 +119,8 @@ def measure(
             _sum_up(profile, own, marks, signs[count])
             passages[count, 0], passages[count, 1] = number, document
             passages[count, 2], passages[count, 3] = bounds[document] + first, bounds[document] + last
-            count += _weighed(signs[count], screen[signed(profile["is_code"])]) >= 0
+            has_enough = signs[count, _TERMS] > math.log(FEWEST_TERMS - 0.5)
+            count += has_enough and _weighed(signs[count], screen[signed(profile["is_code"])]) >= 0
         for at in range(len(own)):
             slot_of[own[at]["term"]] = -1
     return passages[:count], signs[:count]
@@ -226,7 +227,10 @@ def _read_around(
     signs: Signs,
 ) -> None:
     """Mark the answer's and the choices' slots near the passage, and the slots that the text had used before it."""
-    for at in range(max(0, first - _MARGIN), min(len(page), last + (1 + profile["is_code"]) * 3 * profile["rest"] // 2 + 2 * _MARGIN)):
+    for at in range(
+        max(0, first - _MARGIN),
+        min(len(page), last + (1 + profile["is_code"]) * 3 * profile["rest"] // 2 + 2 * _MARGIN),
+    ):
         slot = slot_of[page[at]]
         if slot >= 0 and own[slot]["text"] != QUESTION:
             marks[slot] |= _IN_PASSAGE
@@ -269,7 +273,7 @@ def _sum_up(profile: Records, own: Records, marks: Integers, signs: Signs) -> No
     weight, _, seen, count = _tally(own, marks, QUESTION, NUMBER)
     signs[_NUMBERS_FOUND], signs[_NUMBERS_MISSING] = math.log1p(weight), (count - seen) / (count + 1)
     signs[_OTHER_NUMBERS] /= signs[_OTHER_NUMBERS] + seen + 1
-    weight, names, seen, count = _tally(own, marks, QUESTION, NAME)
+    weight, _, seen, count = _tally(own, marks, QUESTION, NAME)
     signs[_NAMES_FOUND], signs[_NAMES_MISSING] = math.log1p(weight), (count - seen) / (count + 1)
     weight, whole, _, _ = _tally(own, marks, ANSWER, -1)
     signs[_ANSWER_FOUND], signs[_ANSWER_SHARE] = math.log1p(weight), weight / (whole + 2)

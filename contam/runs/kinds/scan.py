@@ -108,6 +108,10 @@ class ScanResult(Result, frozen=True, tag="scan"):
         return list(self.settings.get(IGNORED, ()))
 
     @property
+    def encoder(self) -> str | None:
+        return (self.settings.get(REWORDINGS) or {}).get("encoder")
+
+    @property
     def rewordings(self) -> Rewordings | None:
         """The bar that they were held to, and what chance would give; None if none were sought."""
         return msgspec.convert(self.totals.get(REWORDINGS), Rewordings | None)  # type: ignore[no-any-return]
