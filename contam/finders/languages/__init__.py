@@ -1,0 +1,1 @@
+"""Tell the language of each line, and count the text in each."""

@@ -1,0 +1,67 @@
+"""The cheap first pass: which lines of a batch are plainly English, which are no prose, and which are in doubt."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from contam.corpus.batch import Batch, pack
+from contam.finders.languages.lines import cut_pieces, padded
+from contam.finders.languages.shapes import DOUBTFUL, SLOT_BITS, sort_pieces
+from contam.text.arrays import Bytes, Hashes, Integers
+from contam.text.tokens import tokenise
+
+
+@dataclass(frozen=True, slots=True)
+class Pieces:
+    """The lines of a batch, with very long ones cut into parts."""
+
+    starts: Integers  # piece i is data[starts[i] : starts[i + 1]], with its line break
+    documents: Integers
+    tokens: Integers  # how many each has
+    shapes: NDArray[np.uint8]
+
+
+def sort_lines(batch: Batch) -> Pieces:
+    data = padded(batch.data)
+    starts = np.empty(len(batch.data) + 1, np.int64)
+    firsts = np.empty(len(batch) + 1, np.int64)
+    starts = starts[: cut_pieces(data, batch.offsets, starts, firsts) + 1]
+    documents = np.repeat(np.arange(len(batch)), np.diff(firsts))
+    shapes, tokens = _sorted(batch.data, data, starts)
+    return Pieces(starts, documents, tokens, shapes)
+
+
+def doubtful_spans(batch: Batch) -> Integers:
+    """Return a row of document, start and end in `batch.data` for each line that may be prose in another language."""
+    pieces = sort_lines(batch)
+    doubtful = np.flatnonzero(pieces.shapes == DOUBTFUL)
+    return np.column_stack([pieces.documents[doubtful], pieces.starts[doubtful], pieces.starts[doubtful + 1]])
+
+
+def shape_of(text: str) -> int:
+    """Return the shape of a text, taken as one piece."""
+    data, starts = pack([text])
+    shapes, _ = _sorted(data, padded(data), starts)
+    return shapes.item(0)
+
+
+def _sorted(data: bytes, with_room: Bytes, starts: Integers) -> tuple[NDArray[np.uint8], Integers]:
+    tokens = tokenise(data, starts)
+    shapes = sort_pieces(
+        with_room, starts, tokens.bounds, tokens.hashes, tokens.weights(), tokens.folded, tokens.starts, _english()
+    )
+    return shapes, np.diff(tokens.bounds)
+
+
+@cache
+def _english() -> Hashes:
+    """Return the hashes of the words that mark English, each in the slot that its first bits name."""
+    lines = Path(__file__).with_name("english_words.txt").read_text("utf-8").splitlines()
+    hashes = tokenise(*pack([line for line in lines if not line.startswith("#")])).hashes
+    slots, earliest = np.unique(hashes >> np.uint64(64 - SLOT_BITS), return_index=True)
+    table = np.zeros(1 << SLOT_BITS, np.uint64)
+    table[slots] = hashes[earliest]  # Of two words with one slot, the commoner keeps it.
+    return table
