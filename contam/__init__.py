@@ -22,6 +22,7 @@ _EXPORTS = {
     "commands.index": ["build_index"],
     "commands.info": ["index_info"],
     "commands.labels": ["find_labels"],
+    "commands.languages": ["count_languages"],
     "commands.probe_choice": ["probe_choice"],
     "commands.probe_cloze": ["probe_cloze"],
     "commands.probe_embed": ["probe_embed"],
@@ -39,6 +40,7 @@ _EXPORTS = {
     "corpus.problem": ["Problem"],
     "effects.frequencies": ["Band", "ByFrequency"],
     "effects.impact": ["Impact"],
+    "effects.languages": ["LanguageImpact", "LanguageScore"],
     "effects.statistics": ["Difference", "FourSubsets", "Gain", "Group", "Subset", "Sweep"],
     "execution.chunks": ["Estimate"],
     "finders.overlap.preview": ["ItemPreview", "PartPreview", "Preview", "Template"],
@@ -64,6 +66,7 @@ _EXPORTS = {
     "runs.completeness": ["Read"],
     "runs.gate": ["Gate"],
     "runs.kinds.labels": ["LabelTotals", "LabelsResult", "PatternCount", "PatternWords", "SourceLabels", "TagCount"],
+    "runs.kinds.languages": ["Amount", "LanguagePair", "LanguageTotals", "LanguagesResult", "SourceLanguages"],
     "runs.kinds.scan": ["ScanResult"],
     "runs.result": ["Result"],
     "store.database": ["Rows"],
@@ -93,6 +96,7 @@ if TYPE_CHECKING:
     from contam.commands.index import build_index as build_index
     from contam.commands.info import index_info as index_info
     from contam.commands.labels import find_labels as find_labels
+    from contam.commands.languages import count_languages as count_languages
     from contam.commands.probe_choice import probe_choice as probe_choice
     from contam.commands.probe_cloze import probe_cloze as probe_cloze
     from contam.commands.probe_embed import probe_embed as probe_embed
@@ -111,6 +115,8 @@ if TYPE_CHECKING:
     from contam.effects.frequencies import Band as Band
     from contam.effects.frequencies import ByFrequency as ByFrequency
     from contam.effects.impact import Impact as Impact
+    from contam.effects.languages import LanguageImpact as LanguageImpact
+    from contam.effects.languages import LanguageScore as LanguageScore
     from contam.effects.statistics import Difference as Difference
     from contam.effects.statistics import FourSubsets as FourSubsets
     from contam.effects.statistics import Gain as Gain
@@ -162,6 +168,11 @@ if TYPE_CHECKING:
     from contam.runs.kinds.labels import PatternWords as PatternWords
     from contam.runs.kinds.labels import SourceLabels as SourceLabels
     from contam.runs.kinds.labels import TagCount as TagCount
+    from contam.runs.kinds.languages import Amount as Amount
+    from contam.runs.kinds.languages import LanguagePair as LanguagePair
+    from contam.runs.kinds.languages import LanguagesResult as LanguagesResult
+    from contam.runs.kinds.languages import LanguageTotals as LanguageTotals
+    from contam.runs.kinds.languages import SourceLanguages as SourceLanguages
     from contam.runs.kinds.scan import ScanResult as ScanResult
     from contam.runs.result import Result as Result
     from contam.store.database import Rows as Rows

@@ -22,6 +22,7 @@ _COMMANDS = (
     "count",
     "benchmarks",
     "labels",
+    "languages",
     "scan",
     "show",
     "sql",

@@ -20,7 +20,8 @@ _PATH = click.Path(path_type=Path)
     "--scores",
     type=_PATH,
     multiple=True,
-    help="A --log_samples file of lm-evaluation-harness, a folder of them, or a table of item and score. "
+    help="A --log_samples file of lm-evaluation-harness, a folder of them, or a table of item and score, "
+    "or of language and score. "
     "May be repeated.  [default: the accuracies that a probe stored in RUN]",
 )
 @click.option("--benchmark", help="Which of the run's benchmarks was scored, if that is not clear.")
@@ -38,14 +39,21 @@ def command(run: Path, scores: tuple[Path, ...], as_json: bool, **options: Any) 
       contam impact reports/pile --scores results/my-model/samples_gsm8k_2026-01-15.jsonl
     """
     from contam.report.impact_sections import impact_blocks
+    from contam.report.language_impact import language_impact_blocks
 
     found = contam.impact(run, scores, **options)
+    if isinstance(found, contam.LanguageImpact):
+        blocks = language_impact_blocks(found)
+        doubt = "The count of languages is incomplete, so its amounts may be too low."
+    else:
+        blocks = impact_blocks(found)
+        doubt = "The scan is incomplete, so items that seem clean may not be."
     for gap in found.gaps:
-        log.warning("The scan is incomplete, so items that seem clean may not be. %s", gap)
+        log.warning("%s %s", doubt, gap)
     if as_json:
         print_json(found)
         return
-    for block in impact_blocks(found):
+    for block in blocks:
         if isinstance(block, str):
             say(click.wrap_text(block, 100))
         else:

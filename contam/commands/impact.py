@@ -6,6 +6,7 @@ from pathlib import Path
 from contam.arguments import as_list
 from contam.effects.assessment import ScoreChoice, assess
 from contam.effects.impact import Impact
+from contam.effects.languages import LanguageImpact, assess_languages
 from contam.runs.run import Run
 from contam.verdicts import INPUT_COVERAGE, check_threshold
 
@@ -20,12 +21,16 @@ def impact(
     frequencies: str | Path | None = None,
     threshold: float = INPUT_COVERAGE,
     by_text: bool = False,
-) -> Impact:
+) -> Impact | LanguageImpact:
     """Compare a model's scores on contaminated and clean items, and store the outcome for the run's report.
+
+    A table of language and score is set against the run's count of languages instead, and gives a `LanguageImpact`.
 
     `scores` are lm-evaluation-harness's sample logs, folders of them, or tables of item and score. Without any, the
     accuracies that a probe stored in the run are used. `frequencies` is the output of `contam count --json`.
     """
     check_threshold(threshold)
     choice = ScoreChoice(as_list(scores), benchmark, model, metric, by_text)
+    if by_language := assess_languages(Run.open(run), choice, frequencies):
+        return by_language
     return assess(Run.open(run), choice, None if frequencies is None else Path(frequencies), threshold)

@@ -46,11 +46,15 @@ def assess(run: Run, choice: ScoreChoice, frequencies: Path | None, threshold: f
         if frequencies:
             impact = replace(impact, frequencies=_by_frequency(frequencies, scan, items, scores))
             files.append(frequencies)
-        digests = {str(file.resolve()): hashlib.sha256(file.read_bytes()).hexdigest()[:16] for file in files}
+        digests = file_digests(files)
         store(run, scan, impact, scores, digests)
     if impact.unscored:
         log.warning(f"Only {impact.all.items:,} of the {len(items):,} items of {scan.name} have a score.")
     return impact
+
+
+def file_digests(files: Sequence[Path]) -> dict[str, str]:
+    return {str(file.resolve()): hashlib.sha256(file.read_bytes()).hexdigest()[:16] for file in files}
 
 
 def _chosen_entries(run: Run, sought: list[ScanResult], files: list[Path], choice: ScoreChoice) -> list[Entry]:

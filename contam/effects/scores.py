@@ -20,6 +20,7 @@ from contam.runs.run import Run
 from contam.wording import clip
 
 _IDS, _ROWS = ("item", "item_id", *usual.IDS), ("doc_id", "row", "index", "idx")
+_LANGUAGES = ("language", "lang", "language_code", "locale")
 _USUAL = ("score", "value", "acc", "accuracy", "correct", "is_correct", "exact_match", "em", "f1", "passed", "pass")
 _WORDS = {"true": 1.0, "yes": 1.0, "correct": 1.0, "false": 0.0, "no": 0.0, "incorrect": 0.0, "wrong": 0.0}
 _DECIMAL_COMMA = re.compile(r"(?!-?[1-9]\d{0,2},\d{3}$)-?\d*,\d+%?")  # 1,234 could be either
@@ -59,6 +60,20 @@ def read_entries(path: Path, metric: str | None, usual_names: Sequence[str] = _U
     if not entries:
         raise ContamError(f"{path}: no metric in it has a number for each item. Give a table of item and score.")
     return entries
+
+
+def read_language_entries(path: Path, metric: str | None, may_be_of_items: bool) -> list[Entry]:
+    """Read a table of language and score, or return nothing for any other file.
+
+    A table that names items, with several to a language, counts as one only if it `may_be_of_items`.
+    """
+    if path.match("samples_*.jsonl"):  # a log of the harness, which may be large
+        return []
+    columns = Columns(read_file(path, Spec(input=[*_LANGUAGES, *_IDS, *_ROWS])))
+    languages, items = columns.present(_LANGUAGES), columns.present([*_IDS, *_ROWS])
+    entries = list(_keyed(columns, [*languages, *items], metric, _USUAL)) if languages else []
+    has_repeats = len({(entry.id, entry.metric, entry.model, entry.benchmark) for entry in entries}) < len(entries)
+    return [] if items and has_repeats and not may_be_of_items else entries
 
 
 def probe_entries(run: Run) -> list[Entry]:
@@ -140,8 +155,15 @@ def _of_table(table: RecordTable, metric: str | None, usual_names: Sequence[str]
     if not (keys := columns.present([*_IDS, *_ROWS])):
         raise ContamError(
             f"{table.path}: no column names the item. Its columns are: {clip(columns.listing(), 400)}. "
-            "Head one `item`, for ids, or `row`, for rows counted from 0."
+            "Head one `item`, for ids, or `row`, for rows counted from 0. For a column `language`, run contam "
+            "languages first."
         )
+    return _keyed(columns, keys, metric, usual_names)
+
+
+def _keyed(columns: Columns, keys: list[str], metric: str | None, usual_names: Sequence[str]) -> Iterator[Entry]:
+    """The first of `keys` is the column that says what was scored."""
+    table = columns.table
     named = bool(columns.present(["metric"]))
     others = [key for key, *_ in columns.spellings.values() if key not in keys and not key.isdigit()]
     numeric = [key for key in others if any(_number(value) is not None for value in columns[key])]

@@ -118,6 +118,23 @@ def sweep(scores: Scores, flagged: Mapping[float, Mask]) -> Sweep:
     return Sweep(gains, best, (1 + int(reached)) / (1 + PERMUTATIONS))
 
 
+def rank_correlation(first: Scores, second: Scores) -> tuple[float | None, float | None]:
+    """Return Spearman's correlation and its two-sided p-value, by shuffling. Equal values share their mean rank."""
+    if len(set(first)) < 2 or len(set(second)) < 2:
+        return None, None
+    ranks, others = _standard_ranks(first), _standard_ranks(second)
+    correlation = float(ranks @ others)
+    shuffled = np.random.default_rng(0).permuted(np.tile(others, (PERMUTATIONS, 1)), axis=1)
+    reached = int((np.abs(shuffled @ ranks) >= abs(correlation) - 1e-9).sum())
+    return max(-1.0, min(1.0, correlation)), (1 + reached) / (1 + PERMUTATIONS)
+
+
+def _standard_ranks(values: Scores) -> Scores:
+    """Return ranks with a mean of 0 and a length of 1."""
+    ranks = np.sign(values[:, None] - values).sum(axis=1)
+    return np.asarray(ranks / np.linalg.norm(ranks))
+
+
 def _z(part: Scores, whole: Scores) -> float | None:
     if not len(part) or not np.ptp(whole):
         return None

@@ -100,7 +100,7 @@ def benchmark_findings(run: Run, scan: ScanResult, threshold: float) -> tuple[Be
             if coverage < threshold <= overall:
                 pieced += 1
     findings = BenchmarkFindings(
-        **_common(run, scan),
+        **corpus_fields(run, scan),
         counts={verdict: len(ids[verdict]) for verdict in VERDICTS},
         sources=by_source(run, scan, found, MATCHED),
         threshold=threshold,
@@ -127,7 +127,7 @@ def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[in
         notations[group["notation"] or ""][KINDS[group["rank"]]] += group["count"]
     tags = sum_by(run.table(labels, "label_tags", ["tag", "annotated", "raw"]), ["tag"], ["annotated", "raw"])
     findings = TaskFindings(
-        **_common(run, labels),
+        **corpus_fields(run, labels),
         counts={kind: sum(kinds[kind] for kinds in notations.values()) for kind in KINDS},
         sources=by_source(run, labels, found, KINDS),
         notations=dict(notations),
@@ -137,7 +137,8 @@ def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[in
     return findings, chosen
 
 
-def _common(run: Run, result: Result) -> dict[str, Any]:
+def corpus_fields(run: Run, result: Result) -> dict[str, Any]:
+    """Return the fields of `CorpusFindings` that every kind of result fills in the same way."""
     pieces = (piece for piece in run.pieces(result, "problems", ["shard", "line", "cause"]) if len(piece))
     first_piece = next(pieces, None)
     passed_over = run.corpus.passed_over if run.corpus else []
@@ -181,4 +182,4 @@ def _templates(items: pa.Table) -> dict[str, int]:
     shared: Counter[str] = Counter()
     for text, spans in zip(items["input"].to_pylist(), items["template_spans"].to_pylist(), strict=True):
         shared.update(dict.fromkeys((text[a:b] for a, b in zip(spans[::2], spans[1::2], strict=True)), 1))
-    return dict(shared.most_common(_MOST_TEMPLATES))
+    return dict(shared.mostcorpus_fields(_MOST_TEMPLATES))

@@ -6,9 +6,11 @@ from typing import Any
 from contam import __version__
 from contam.effects.impact import Impact, stored_impact
 from contam.report.findings import BenchmarkFindings, TaskFindings, benchmark_findings, task_findings
+from contam.report.language_findings import LanguageFindings, language_findings
 from contam.report.other_sections import OtherFindings, other_findings
 from contam.runs.kinds.impact import ImpactResult
 from contam.runs.kinds.labels import LabelsResult
+from contam.runs.kinds.languages import LanguageScoresResult, LanguagesResult
 from contam.runs.kinds.probe import ProbeResult
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
@@ -29,6 +31,7 @@ class RunContents:
     corpus: CorpusRecord | None
     benchmarks: list[BenchmarkFindings] = field(default_factory=list)
     labels: list[TaskFindings] = field(default_factory=list)
+    languages: list[LanguageFindings] = field(default_factory=list)  # one at most
     impacts: list[Impact] = field(default_factory=list)
     outdated: dict[str, list[str]] = field(default_factory=dict)  # by benchmark: impacts of an earlier scan
     probes: list[dict[str, Any]] = field(default_factory=list)
@@ -49,6 +52,10 @@ def gather(run: Run, threshold: float) -> tuple[RunContents, Chosen]:
             case LabelsResult():
                 task, chosen[result.command, result.name] = task_findings(run, result)
                 contents.labels.append(task)
+            case LanguagesResult():
+                contents.languages.append(language_findings(run, result))
+            case LanguageScoresResult():
+                pass  # shown with the count of languages
             case ImpactResult():
                 if outdated := result.outdated_by(results):
                     contents.outdated.setdefault(result.benchmark, []).append(outdated)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from contam.report.blocks import Section, TableBlock, row
-from contam.report.findings import BenchmarkFindings, CorpusFindings
+from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
 from contam.report.gather import RunContents
+from contam.report.language_findings import LANGUAGE_METHOD, LanguageFindings
 from contam.report.probe_sections import Probe, probe_title
 from contam.shipped import shipped
 from contam.verdicts import PARTIAL_COVERAGE, PARTIAL_WORDS
@@ -26,8 +27,10 @@ def method_section(contents: RunContents, findings: Sequence[CorpusFindings], pr
     blocks: list[TableBlock | str] = []
     if any(isinstance(found, BenchmarkFindings) for found in findings):
         blocks.append(_matching(contents.threshold))
-    if any(not isinstance(found, BenchmarkFindings) for found in findings):
+    if any(isinstance(found, TaskFindings) for found in findings):
         blocks.append(_LABELS)
+    if any(isinstance(found, LanguageFindings) for found in findings):
+        blocks.append(LANGUAGE_METHOD)
     facts: dict[str, Any] = {"contam": _versions(findings, probes)}
     if findings and contents.corpus:
         corpus = "data in memory" if contents.corpus.in_memory else ", ".join(contents.corpus.inputs)
@@ -104,7 +107,9 @@ def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     settings, origin = found.settings, dict(found.settings.get("origin") or {})
     options = {name: settings.get(name) for name in ("text_field", "source_field", "tokenizer")}
     options |= zip(("sample", "seed"), settings.get("sample") or (), strict=False)
-    if not isinstance(found, BenchmarkFindings):
+    if isinstance(found, LanguageFindings):
+        name, sought = "languages", []
+    elif not isinstance(found, BenchmarkFindings):
         name, sought = "labels", [*settings["arguments"], *(w for p in settings["patterns"] for w in ("--pattern", p))]
     elif origin.get("description") and found.name in shipped("benchmarks"):
         name, sought = "scan", ["--benchmark", f"{found.name}={origin.get('path', '')}".rstrip("=")]

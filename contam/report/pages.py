@@ -20,6 +20,7 @@ from contam.report.corpus_sections import (
 from contam.report.findings import BenchmarkFindings, TaskFindings
 from contam.report.gather import RunContents
 from contam.report.impact_sections import impact_blocks, impact_summary
+from contam.report.language_page import LANGUAGES_FILE, language_page, language_sentence, language_summary
 from contam.report.method_section import method_section, problem_section, settings_table
 from contam.report.other_sections import OtherFindings, other_sections, totals_sentence
 from contam.report.probe_sections import CAUTION, Probe, probe_charts, probe_section, probe_title, scores_by_verdict
@@ -34,6 +35,8 @@ _LEAST_HEAT_SOURCES, _HEAT_SOURCES = 6, 10
 
 
 def file_of(command: str, name: str) -> str:
+    if command == "languages":
+        return LANGUAGES_FILE
     return f"{'benchmark' if command == 'scan' else command}-{Run.file_name(name)}.html"
 
 
@@ -46,6 +49,7 @@ def probe_scores(run: Run, benchmark: str) -> pa.Table:
 def detail_pages(run: Run, contents: RunContents) -> Iterator[Page]:
     yield from (_benchmark_page(run, contents, found) for found in contents.benchmarks)
     yield from (_task_page(contents, task) for task in contents.labels)
+    yield from (language_page(contents, found) for found in contents.languages)
     for probe in contents.probes:
         if not _is_scanned(contents, probe):  # else it stands on its benchmark's page
             yield _probe_page(contents, probe)
@@ -64,10 +68,13 @@ def overview(run: Run, contents: RunContents) -> Page:
             f"Annotated text was found for {holding} of {plural(len(findings), 'label task')}, in "
             f"{text_read(findings)}. No benchmark was scanned for."
         )
+    elif contents.languages:
+        lead = f"{language_sentence(contents.languages[0])} No benchmark was scanned for."
     elif contents.others:
         lead = "No benchmark was scanned for, and no labels."
     else:
         lead = "No corpus was read: this run holds only model evidence, which cannot rule contamination out."
+    findings += contents.languages
     sections = [*problem_section(findings), *_summaries(contents)]
     method = method_section(contents, findings, contents.probes)
     return Page(OVERVIEW, "Contamination report", run.name, lead, contents.gaps, sections, method, tally)
@@ -86,6 +93,7 @@ def _summaries(contents: RunContents) -> Iterator[Section]:
         yield Section(
             "Label leakage", [TableBlock("", ["Task", "Documents", *map(tone_name, KINDS)], rows, note, KINDS)]
         )
+    yield from map(language_summary, contents.languages)
     outdated = [f"{name}: {sentence}" for name, sentences in contents.outdated.items() for sentence in sentences]
     if contents.impacts or outdated:
         yield Section(

@@ -10,6 +10,7 @@ from pyarrow import csv
 from contam.errors import ContamError
 from contam.runs.judging import JudgedScan
 from contam.runs.kinds.labels import LabelsResult
+from contam.runs.kinds.languages import LanguagesResult
 from contam.runs.kinds.probe import ProbeResult
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.result import Result
@@ -35,7 +36,7 @@ _FORMULA = r"^(\t|[\s\p{Z}\x{feff}]*[-=+@＝＋－＠])"
 
 
 def write(run: Run, target: Path, threshold: float) -> None:
-    """Write a row for each match or, in a run with no scan, for each labelled document, or else for each score."""
+    """Write a row for each match or, in a run with no scan, for each labelled document, score or language."""
     gaps = run.gaps()
     # In the header, so that even a file with no rows does not read as clean.
     warning = ["INCOMPLETE: " + " ".join(inert(" ".join(gaps)).split())] if gaps else []
@@ -59,6 +60,8 @@ def _rows(run: Run, threshold: float) -> Iterator[tuple[Result, pa.Table]]:
         return ((task, piece) for task in tasks for piece in run.pieces(task, "labels", _LABELS))
     if probes := run.results(ProbeResult):
         return ((probe, piece) for probe in probes for piece in run.pieces(probe, "scores"))
+    if counts := run.results(LanguagesResult):
+        return ((count, piece) for count in counts for piece in run.pieces(count, "languages"))
     raise ContamError(f"{run.path}: holds no matches, labels or scores for a spreadsheet. Choose another --format.")
 
 

@@ -11,6 +11,7 @@ from contam.report import latex, markdown, pages, spreadsheet
 from contam.report.blocks import Evidence
 from contam.report.evidence import label_evidence, match_evidence
 from contam.report.gather import Chosen, gather
+from contam.report.language_page import with_language_samples
 from contam.report.target import check_target
 from contam.runs.kinds.labels import LabelsResult
 from contam.runs.kinds.scan import ScanResult
@@ -60,6 +61,7 @@ def _write_pages(run: Run, folder: Path, threshold: float) -> list[Path]:
 
     contents, chosen = gather(run, threshold)
     laid_out = [pages.overview(run, contents), *pages.detail_pages(run, contents)]
+    laid_out = [with_language_samples(run, page) for page in laid_out]
     files = [folder / page.file for page in laid_out]
     for file in files:
         if file.exists() and file.stat().st_size and html.SIGNATURE.encode() not in file.read_bytes():

@@ -1,24 +1,87 @@
-"""Name the language of a text."""
+"""Label each line: with a language, or with the reason why it is set aside."""
 
 from functools import cache
 
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+import numpy as np
 
+from contam.corpus.batch import Batch
+from contam.finders.languages.kinds import ENGLISH_CODE, SET_ASIDE
+from contam.finders.languages.model import NO_LANGUAGE, Floats, language_model
 from contam.finders.languages.shapes import DOUBTFUL, ENGLISH
-from contam.finders.languages.sorting import shape_of
+from contam.finders.languages.sorting import Pieces, one_piece
+from contam.text.arrays import Integers
 
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE = 0.6  # as in Blevins and Zettlemoyer 2022
+FIRST_LANGUAGE = len(SET_ASIDE)  # among the labels
+_UNCLEAR = DOUBTFUL
+_BYTES_READ = 400  # of a piece. More seldom change the answer.
+_GUESSES = 4  # kept for each piece
+_AT_ONCE = 4096  # pieces, so that a huge document takes little memory
+_CONTEXT = 20  # how much likelier a language is, in a document that is otherwise all in it
+# The model takes all languages to be about as likely, and so reads short Spanish lines as Galician or Aragonese.
+_WIDESPREAD = "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
+_OTHER_PRIOR = 0.25
+
+
+@cache
+def label_names() -> list[str]:
+    """Name the labels: the kinds that are set aside, and then the languages."""
+    return [*SET_ASIDE, *language_model().languages]
 
 
 def language_of(text: str) -> str | None:
     """Return the ISO 639 code of a text's language, or None for code, tables, names and what is too short to judge."""
-    shape = shape_of(text)
-    if shape != DOUBTFUL:
-        return "en" if shape == ENGLISH else None
-    language, confidence = _identifier().classify(text[:600])
-    return language if confidence >= LEAST_CONFIDENCE and language != "zxx" else None
+    batch = Batch.of([text])
+    label = label_pieces(batch.data, one_piece(batch)).item(0)
+    return label_names()[label] if label >= FIRST_LANGUAGE else None
+
+
+def label_pieces(data: bytes, pieces: Pieces) -> Integers:
+    """Return each piece's place in `label_names()`. It depends on nothing outside the piece's own document."""
+    labels = pieces.shapes.astype(np.int64)
+    labels[pieces.shapes == ENGLISH] = label_names().index(ENGLISH_CODE)
+    doubtful = np.flatnonzero(pieces.shapes == DOUBTFUL)
+    if len(doubtful):
+        guesses, chances = _guess(data, pieces.starts[doubtful], pieces.starts[doubtful + 1])
+        labels[doubtful] = _decide(guesses, chances, np.ones_like(chances))
+        shares = _shares(pieces, labels, pieces.documents[doubtful], guesses)
+        labels[doubtful] = _decide(guesses, chances, 1 + _CONTEXT * shares)
+    return labels
+
+
+def _guess(data: bytes, starts: Integers, ends: Integers) -> tuple[Integers, Floats]:
+    """Return the likeliest few labels of each piece, and their probabilities."""
+    margins = np.maximum(ends - starts - _BYTES_READ, 0) // 2  # The middle has the least of headings and references.
+    spans = np.column_stack([starts + margins, ends - margins])
+    guesses, chances = [], []
+    for first in range(0, len(spans), _AT_ONCE):
+        texts = [data[start:end].decode(errors="ignore").strip() for start, end in spans[first:][:_AT_ONCE].tolist()]
+        odds = language_model().chances(texts) * _priors()
+        likeliest = np.argpartition(odds, -_GUESSES, axis=1)[:, -_GUESSES:]
+        guesses.append(likeliest + FIRST_LANGUAGE)
+        chances.append(np.take_along_axis(odds, likeliest, axis=1) / odds.sum(axis=1, keepdims=True))
+    return np.concatenate(guesses), np.concatenate(chances)
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+def _priors() -> Floats:
+    is_usual = np.isin(language_model().languages, [*_WIDESPREAD.split(), NO_LANGUAGE])
+    return np.where(is_usual, 1, _OTHER_PRIOR).astype(np.float32)
+
+
+def _decide(guesses: Integers, chances: Floats, weights: Floats) -> Integers:
+    odds = chances * weights
+    all_odds = odds.sum(axis=1) + 1 - chances.sum(axis=1)  # with those of the languages that were not kept
+    best = guesses[np.arange(len(guesses)), odds.argmax(axis=1)]
+    is_sure = (odds.max(axis=1) >= LEAST_CONFIDENCE * all_odds) & (best != label_names().index(NO_LANGUAGE))
+    return np.where(is_sure, best, _UNCLEAR)
+
+
+def _shares(pieces: Pieces, labels: Integers, documents: Integers, guesses: Integers) -> Floats:
+    """Return the share that each guess has of its document's prose, going by the pieces that have a language."""
+    prose = pieces.tokens * (labels >= FIRST_LANGUAGE)
+    keys, groups = np.unique(pieces.documents * len(label_names()) + labels, return_inverse=True)
+    sought = documents[:, None] * len(label_names()) + guesses
+    places = np.minimum(np.searchsorted(keys, sought), len(keys) - 1)
+    tokens = np.bincount(groups, prose)[places] * (keys[places] == sought)
+    return np.asarray(tokens / np.maximum(np.bincount(pieces.documents, prose)[documents, None], 1), np.float32)

@@ -1,31 +1,41 @@
 """Sort pieces of text by their shape alone, so that few need an identifier."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from contam.text.arrays import Bytes, Hashes, Integers, Positions
 from contam.text.jit import inlined, kernel, signed
 from contam.text.simd import WIDTH, byte_mask, ones
 from contam.text.tokens import WORD
 
-BLANK, SHORT, CODE, TABLE, NAMES, ENGLISH, DOUBTFUL = range(7)
+BLANK, SHORT, CODE, TABLE, NAMES, DOUBTFUL, ENGLISH = range(7)  # The first six are in the order of `SET_ASIDE`.
 SLOT_BITS = 14  # of the table of English words
 
-LEAST_WORDS = 4
+_LEAST_WORDS = 4
+_LETTERS_TO_A_SYMBOL = 14  # Code has fewer.
+_WORDS_TO_A_MARKER = 9  # English has fewer.
 _ONE = np.uint64(1)
 _ALL = ~np.uint64(0)
+_SLOT_SHIFT = np.uint64(64 - SLOT_BITS)
 _ZERO, _NINE, _SPACE = b"09 "
 
 _blanks = byte_mask("\x00 ")
 _capitals = byte_mask("AZ")
 _small_letters = byte_mask("az")
-_digits = byte_mask("09")
+_ascii_letters = byte_mask("AZaz")
 _beyond_ascii = byte_mask("\x80\xff")
-_symbols = byte_mask("{{}}<>__\\\\[[]]``^^##&&@@")
-_rules = byte_mask("||\t\t")
+_symbols = byte_mask("{{}}<>[`##@@")  # with = \ ] ^ _
 _joiners = byte_mask("..((//")
-_capital_leads = byte_mask("\xc3\xc3\xce\xce\xd0\xd0")  # of Latin-1, Greek and Cyrillic letters
-_capital_tails = byte_mask("\x80\x9f")
+_closers = byte_mask("))")
+_semicolons = byte_mask(";;")
+_statement_ends = byte_mask(";;{{")
+_line_ends = byte_mask("\n\n\r\r")
+_dashes = byte_mask("--")
+_cell_borders = byte_mask("||\t\t")
+# The two bytes of a capital in Latin-1, Greek or Cyrillic.
+_latin_or_greek_leads = byte_mask("\xc3\xc3\xce\xce")
+_latin_or_greek_tails = byte_mask("\x80\x9e")
+_cyrillic_leads = byte_mask("\xd0\xd0")
+_cyrillic_tails = byte_mask("\x80\xaf")
 
 
 @kernel
@@ -38,62 +48,93 @@ def sort_pieces(
     folded: Bytes,
     token_starts: Positions,
     english: Hashes,
-) -> NDArray[np.uint8]:
-    """Give each piece its shape. Piece i has bytes `starts[i]` up to `starts[i + 1]`, and likewise tokens."""
+) -> Bytes:
+    """Give each piece its shape. Piece i has bytes `starts[i]` up to `starts[i + 1]`, and tokens likewise by `bounds`.
+
+    A *marker* is a word in the table `english`.
+    """
     shapes = np.empty(len(starts) - 1, np.uint8)
     for piece in range(len(shapes)):
-        words = markers = numbers = 0
-        for token in range(bounds[piece], bounds[piece + 1]):
+        weight = markers = numbers = 0
+        for token in range(np.uint64(bounds[piece]), np.uint64(bounds[piece + 1])):
             first = folded[token_starts[token]]
             is_number = (first >= _ZERO) & (first <= _NINE)
-            is_letter = folded[token_starts[token] + 1] == _SPACE
+            is_lone_letter = folded[token_starts[token] + _ONE] == _SPACE
             numbers += is_number
-            words += signed(weights[token]) * (not (is_number | is_letter))
-            markers += english[hashes[token] >> np.uint64(64 - SLOT_BITS)] == hashes[token]
-        shapes[piece] = _shape(padded, starts[piece], starts[piece + 1], words, markers * WORD, numbers * WORD)
+            weight += signed(weights[token]) * (not (is_number | is_lone_letter))
+            markers += english[hashes[token] >> _SLOT_SHIFT] == hashes[token]
+        shapes[piece] = _shape(padded, starts[piece], starts[piece + 1], weight // WORD, markers, numbers)
     return shapes
 
 
 @inlined
 def _shape(padded: Bytes, start: int, end: int, words: int, markers: int, numbers: int) -> int:
-    """`words`, `markers` of English and `numbers` are weights, with `WORD` for each."""
-    visible, letters, symbols, rules, capitalised, spaced = _count_bytes(padded, start, end)
+    visible, narrow, wide, symbols, borders, capitalised = _count_bytes(padded, start, end)
     if visible == 0:
         return BLANK
-    if symbols >= 2 and 16 * symbols > letters:
+    if symbols >= 2 and _LETTERS_TO_A_SYMBOL * symbols > narrow + wide:
         return CODE
-    if numbers + rules * WORD > max(words // 2 + WORD, 2 * WORD) and 6 * markers < words:
+    if numbers + borders > max(words, 2) or (borders >= 2 and 3 * borders >= words):
         return TABLE
-    if words < LEAST_WORDS * WORD:
+    if words < _LEAST_WORDS:
         return SHORT
-    if markers >= 2 * WORD and 9 * markers >= words or 4 * markers >= words:
+    words_to_a_marker = _WORDS_TO_A_MARKER if markers > 1 else _LEAST_WORDS
+    if words_to_a_marker * markers >= words and 2 * narrow > wide:  # not if it is mostly in another script
         return ENGLISH
-    if 10 * capitalised * WORD >= 7 * words:
-        return NAMES
-    return DOUBTFUL
+    has_few_common_words = capitalised >= 2 and words - capitalised < _LEAST_WORDS - 1
+    return NAMES if 3 * capitalised >= 2 * words or has_few_common_words else DOUBTFUL
 
 
 @inlined
 def _count_bytes(padded: Bytes, start: int, end: int) -> tuple[int, int, int, int, int, int]:
-    visible = letters = symbols = rules = capitalised = spaced = np.uint64(0)
+    """Count visible bytes, ASCII letters, bytes beyond ASCII, signs of code, borders of cells and capitalised words."""
+    visible = narrow = wide = symbols = borders = capitalised = 0
     for at in range(start, end, WIDTH):
         inside = _ALL if end - at >= WIDTH else (_ONE << np.uint64(end - at)) - _ONE
+        # A pattern of several bytes must end in this piece, or the next document would decide this one's shape.
+        has_next = _ALL if end - at > WIDTH else inside >> _ONE
+        has_two_more = _ALL if end - at > WIDTH + 1 else has_next >> _ONE
         shown = ~_blanks(padded, at) & inside
-        small = _small_letters(padded, at) & inside
-        capital = _capitals(padded, at) & inside
-        next_small = _small_letters(padded, at + 1)
-        next_capital = _capitals(padded, at + 1)
-        next_wide = _beyond_ascii(padded, at + 1)
-        visible += ones(shown)
-        letters += ones(small | capital | (_beyond_ascii(padded, at) & inside))
-        # As in `path/to`, `self.name`, `call(x)` and `camelCase`.
-        joined = (
-            (small | capital) & _joiners(padded, at + 1) & (_small_letters(padded, at + 2) | _capitals(padded, at + 2))
-        )
-        symbols += ones(_symbols(padded, at) & inside) + ones(joined) + ones(small & next_capital)
-        rules += ones(_rules(padded, at) & _blanks(padded, at + 1) & inside & shown) + ones(
-            shown & _rules(padded, at + 1)
-        )
-        wide_capital = _capital_leads(padded, at) & _capital_tails(padded, at + 1) & inside
-        capitalised += ones(capital & (next_small | next_wide)) + ones(wide_capital)
-    return signed(visible), signed(letters), signed(symbols), signed(rules), signed(capitalised), signed(spaced)
+        visible += signed(ones(shown))
+        narrow += signed(ones(_ascii_letters(padded, at) & inside))
+        wide += signed(ones(_beyond_ascii(padded, at) & inside))
+        symbols += signed(ones(_symbols(padded, at) & inside))
+        symbols += signed(ones(_code_pairs(padded, at) & has_next) + ones(_joined_words(padded, at) & has_two_more))
+        is_indent = ~shown & _blanks(padded, at + 1)
+        borders += signed(ones(_cell_borders(padded, at + 1) & ~is_indent & has_next))
+        # A dash between spaces counts as a name, for lists such as "Salix alba - Salix caprea".
+        listed = _blanks(padded, at) & _dashes(padded, at + 1) & _blanks(padded, at + 2)
+        capitalised += signed(ones((_capitalised(padded, at) | listed) & has_two_more))
+    return visible, narrow, wide, symbols, borders, capitalised
+
+
+@inlined
+def _code_pairs(padded: Bytes, at: int) -> np.uint64:
+    """Mark `camelCase`, `);`, and `;` or `{` at the end of a line."""
+    humps = _small_letters(padded, at) & _capitals(padded, at + 1)
+    calls = _closers(padded, at) & _semicolons(padded, at + 1)
+    return np.uint64(humps | calls | _statement_ends(padded, at) & _line_ends(padded, at + 1))
+
+
+@inlined
+def _joined_words(padded: Bytes, at: int) -> np.uint64:
+    """Mark `self.name`, `call(x` and `path/to`."""
+    return np.uint64(_small_letters(padded, at) & _joiners(padded, at + 1) & _ascii_letters(padded, at + 2))
+
+
+@inlined
+def _capitalised(padded: Bytes, at: int) -> np.uint64:
+    """Mark each capital that a small letter follows. A line in capitals alone is no list of names."""
+    narrow = _capitals(padded, at) & _may_be_small(padded, at + 1)
+    return np.uint64(narrow | _wide_capitals(padded, at) & _may_be_small(padded, at + 2))
+
+
+@inlined
+def _may_be_small(padded: Bytes, at: int) -> np.uint64:
+    return np.uint64(_small_letters(padded, at) | _beyond_ascii(padded, at) & ~_wide_capitals(padded, at))
+
+
+@inlined
+def _wide_capitals(padded: Bytes, at: int) -> np.uint64:
+    latin_or_greek = _latin_or_greek_leads(padded, at) & _latin_or_greek_tails(padded, at + 1)
+    return np.uint64(latin_or_greek | _cyrillic_leads(padded, at) & _cyrillic_tails(padded, at + 1))

@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from contam.corpus.batch import Batch, pack
 from contam.finders.languages.lines import cut_pieces, padded
@@ -21,7 +20,7 @@ class Pieces:
     starts: Integers  # piece i is data[starts[i] : starts[i + 1]], with its line break
     documents: Integers
     tokens: Integers  # how many each has
-    shapes: NDArray[np.uint8]
+    shapes: Bytes
 
 
 def sort_lines(batch: Batch) -> Pieces:
@@ -29,9 +28,12 @@ def sort_lines(batch: Batch) -> Pieces:
     starts = np.empty(len(batch.data) + 1, np.int64)
     firsts = np.empty(len(batch) + 1, np.int64)
     starts = starts[: cut_pieces(data, batch.offsets, starts, firsts) + 1]
-    documents = np.repeat(np.arange(len(batch)), np.diff(firsts))
-    shapes, tokens = _sorted(batch.data, data, starts)
-    return Pieces(starts, documents, tokens, shapes)
+    return _sorted(batch, data, starts, documents=np.repeat(np.arange(len(batch)), np.diff(firsts)))
+
+
+def one_piece(batch: Batch) -> Pieces:
+    """Take each document as one piece, however many lines it has."""
+    return _sorted(batch, padded(batch.data), batch.offsets, documents=np.arange(len(batch)))
 
 
 def doubtful_spans(batch: Batch) -> Integers:
@@ -41,19 +43,12 @@ def doubtful_spans(batch: Batch) -> Integers:
     return np.column_stack([pieces.documents[doubtful], pieces.starts[doubtful], pieces.starts[doubtful + 1]])
 
 
-def shape_of(text: str) -> int:
-    """Return the shape of a text, taken as one piece."""
-    data, starts = pack([text])
-    shapes, _ = _sorted(data, padded(data), starts)
-    return shapes.item(0)
-
-
-def _sorted(data: bytes, with_room: Bytes, starts: Integers) -> tuple[NDArray[np.uint8], Integers]:
-    tokens = tokenise(data, starts)
+def _sorted(batch: Batch, data: Bytes, starts: Integers, documents: Integers) -> Pieces:
+    tokens = tokenise(batch.data, starts)
     shapes = sort_pieces(
-        with_room, starts, tokens.bounds, tokens.hashes, tokens.weights(), tokens.folded, tokens.starts, _english()
+        data, starts, tokens.bounds, tokens.hashes, tokens.weights(), tokens.folded, tokens.starts, _english()
     )
-    return shapes, np.diff(tokens.bounds)
+    return Pieces(starts, documents, np.diff(tokens.bounds), shapes)
 
 
 @cache

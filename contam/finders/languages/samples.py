@@ -1,0 +1,81 @@
+"""Draw lines to read, the same ones however the corpus is divided among chunks and workers.
+
+Each line has a *draw*, a hash of its place. A label's sample is its lines with the lowest draws.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
+from zlib import crc32
+
+import numpy as np
+
+from contam.corpus.batch import Batch
+from contam.finders.languages.identifier import label_names
+from contam.finders.languages.shapes import BLANK
+from contam.finders.languages.sorting import Pieces
+from contam.store.rows import Row
+from contam.text.arrays import Hashes, Integers
+
+SAMPLE_LINES = 100  # for each label
+_EXCERPT_CHARACTERS = 600
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+class Sampler:
+    """The lines with the lowest draws so far."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, list[Row]] = defaultdict(list)
+        self._limits = np.full(len(label_names()), np.iinfo(np.int64).max)  # the draw that a new line must be under
+        self._limits[BLANK] = 0
+
+    def add(self, batch: Batch, pieces: Pieces, labels: Integers) -> None:
+        draws = _draws(batch, pieces)
+        lucky = np.flatnonzero(draws < self._limits[labels])
+        lucky = lucky[np.lexsort((draws[lucky], labels[lucky]))]
+        ranks = np.arange(len(lucky)) - np.searchsorted(labels[lucky], labels[lucky])
+        chosen = np.sort(lucky[ranks < SAMPLE_LINES]).tolist()
+        for piece, row in zip(chosen, _excerpts(batch, pieces, chosen), strict=True):
+            label = labels.item(piece)
+            self._rows[label].append({"label": label_names()[label], **row, "draw": draws.item(piece)})
+        for label in set(labels[chosen].tolist()):
+            self._rows[label] = rows = lowest(self._rows[label])
+            if len(rows) == SAMPLE_LINES:
+                self._limits[label] = rows[-1]["draw"]
+
+    def rows(self) -> list[Row]:
+        return [row for rows in self._rows.values() for row in rows]
+
+
+def lowest(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=itemgetter("draw"))[:SAMPLE_LINES]
+
+
+def _draws(batch: Batch, pieces: Pieces) -> Integers:
+    hashes = {shard: crc32(shard.encode(errors="replace")) for shard in set(batch.shards)}
+    shards = np.fromiter(map(hashes.__getitem__, batch.shards), np.uint64, len(batch))
+    documents = _stirred(_stirred(shards) + batch.lines.astype(np.uint64))
+    offsets = pieces.starts[:-1] - batch.offsets[pieces.documents]
+    return (_stirred(_stirred(documents[pieces.documents] + offsets.astype(np.uint64))) >> np.uint64(2)).view(np.int64)
+
+
+def _stirred(values: Hashes) -> Hashes:
+    values = values * _MIX
+    return values ^ values >> _HALF
+
+
+def _excerpts(batch: Batch, pieces: Pieces, chosen: list[int]) -> Iterator[Row]:
+    """`chosen` is in order, so that a long document's characters are counted once."""
+    counted = characters = 0
+    for piece in chosen:
+        document, first_byte = pieces.documents.item(piece), pieces.starts.item(piece)
+        if counted <= batch.offsets.item(document):
+            counted, characters = batch.offsets.item(document), 0
+        characters += len(batch.data[counted:first_byte].decode())
+        counted = first_byte
+        line = batch.data[first_byte : pieces.starts.item(piece + 1)].decode()
+        text = line.strip()
+        start = characters + len(line) - len(line.lstrip())
+        yield {**batch.place(document), "start": start, "end": start + len(text), "excerpt": text[:_EXCERPT_CHARACTERS]}
