@@ -6,15 +6,17 @@ import numpy as np
 
 from contam.corpus.batch import Batch
 from contam.finders.languages.kinds import ENGLISH_CODE, SET_ASIDE
+from contam.finders.languages.lines import middles
 from contam.finders.languages.model import NO_LANGUAGE, Floats, language_model
 from contam.finders.languages.shapes import DOUBTFUL, ENGLISH
 from contam.finders.languages.sorting import Pieces, one_piece
 from contam.text.arrays import Integers
+from contam.text.jit import kernel
 
 LEAST_CONFIDENCE = 0.6  # as in Blevins and Zettlemoyer 2022
 FIRST_LANGUAGE = len(SET_ASIDE)  # among the labels
 _UNCLEAR = DOUBTFUL
-_BYTES_READ = 400  # of a piece. More seldom change the answer.
+_BYTES_READ = 256  # of a piece. More seldom change the answer.
 _GUESSES = 4  # kept for each piece
 _AT_ONCE = 4096  # pieces, so that a huge document takes little memory
 _CONTEXT = 20  # how much likelier a language is, in a document that is otherwise all in it
@@ -51,16 +53,31 @@ def label_pieces(data: bytes, pieces: Pieces) -> Integers:
 
 def _guess(data: bytes, starts: Integers, ends: Integers) -> tuple[Integers, Floats]:
     """Return the likeliest few labels of each piece, and their probabilities."""
-    margins = np.maximum(ends - starts - _BYTES_READ, 0) // 2  # The middle has the least of headings and references.
-    spans = np.column_stack([starts + margins, ends - margins])
-    guesses, chances = [], []
-    for first in range(0, len(spans), _AT_ONCE):
-        texts = [data[start:end].decode(errors="ignore").strip() for start, end in spans[first:][:_AT_ONCE].tolist()]
-        odds = language_model().chances(texts) * _priors()
-        likeliest = np.argpartition(odds, -_GUESSES, axis=1)[:, -_GUESSES:]
-        guesses.append(likeliest + FIRST_LANGUAGE)
-        chances.append(np.take_along_axis(odds, likeliest, axis=1) / odds.sum(axis=1, keepdims=True))
-    return np.concatenate(guesses), np.concatenate(chances)
+    starts, ends = middles(np.frombuffer(data, np.uint8), starts, ends, _BYTES_READ)
+    guesses = np.empty((len(starts), _GUESSES), np.int64)
+    chances = np.empty((len(starts), _GUESSES), np.float32)
+    for first in range(0, len(starts), _AT_ONCE):
+        some = slice(first, first + _AT_ONCE)
+        odds = language_model().odds(data, starts[some], ends[some]) * _priors()
+        _take_largest(odds, guesses[some], chances[some])
+        chances[some] /= odds.sum(axis=1, keepdims=True)
+    return guesses + FIRST_LANGUAGE, chances
+
+
+@kernel
+def _take_largest(odds: Floats, guesses: Integers, chances: Floats) -> None:
+    """Fill each row of `guesses` with the columns of the largest odds, and of `chances` with those."""
+    chances[:] = -1
+    for row in range(len(odds)):
+        for column in range(odds.shape[1]):
+            place = _GUESSES
+            while place > 0 and odds[row, column] > chances[row, place - 1]:
+                place -= 1
+                if place + 1 < _GUESSES:
+                    guesses[row, place + 1] = guesses[row, place]
+                    chances[row, place + 1] = chances[row, place]
+                guesses[row, place] = column
+                chances[row, place] = odds[row, column]
 
 
 @cache
@@ -79,9 +96,12 @@ def _decide(guesses: Integers, chances: Floats, weights: Floats) -> Integers:
 
 def _shares(pieces: Pieces, labels: Integers, documents: Integers, guesses: Integers) -> Floats:
     """Return the share that each guess has of its document's prose, going by the pieces that have a language."""
-    prose = pieces.tokens * (labels >= FIRST_LANGUAGE)
-    keys, groups = np.unique(pieces.documents * len(label_names()) + labels, return_inverse=True)
+    prose = labels >= FIRST_LANGUAGE
+    if not prose.any():
+        return np.zeros(guesses.shape, np.float32)
+    owners, tokens = pieces.documents[prose], pieces.tokens[prose]
+    keys, groups = np.unique(owners * len(label_names()) + labels[prose], return_inverse=True)
+    shares = np.bincount(groups, tokens) / np.bincount(owners, tokens)[keys // len(label_names())]
     sought = documents[:, None] * len(label_names()) + guesses
     places = np.minimum(np.searchsorted(keys, sought), len(keys) - 1)
-    tokens = np.bincount(groups, prose)[places] * (keys[places] == sought)
-    return np.asarray(tokens / np.maximum(np.bincount(pieces.documents, prose)[documents, None], 1), np.float32)
+    return np.asarray(shares[places] * (keys[places] == sought), np.float32)

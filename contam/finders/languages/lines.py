@@ -52,9 +52,30 @@ def _cut_before(padded: Bytes, earliest: int, latest: int) -> int:
             after_word = max(after_word, at)
     if after_word:
         return after_word
-    while padded[latest] & 0xC0 == 0x80:
-        latest -= 1
-    return latest
+    return _character_start(padded, latest)
+
+
+@inlined
+def _character_start(data: Bytes, at: int) -> int:
+    while data[at] & 0xC0 == 0x80:
+        at -= 1
+    return at
+
+
+@kernel
+def middles(data: Bytes, starts: Integers, ends: Integers, length: int) -> tuple[Integers, Integers]:
+    """Strip spans of white space, and keep about `length` bytes from the middle, which has least of headings."""
+    starts, ends = starts.copy(), ends.copy()
+    for span in range(len(starts)):
+        while starts[span] < ends[span] and data[starts[span]] <= _SPACE:
+            starts[span] += 1
+        while starts[span] < ends[span] and data[ends[span] - 1] <= _SPACE:
+            ends[span] -= 1
+        margin = (ends[span] - starts[span] - length) // 2
+        if margin > 0:
+            starts[span] = _character_start(data, starts[span] + margin)
+            ends[span] = _character_start(data, ends[span] - margin)
+    return starts, ends
 
 
 def padded(data: bytes) -> Bytes:

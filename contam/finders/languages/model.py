@@ -1,10 +1,10 @@
 """py3langid's model, a naive Bayes classifier over byte n-grams, scored in compiled code.
 
-The library walks its tables in Python, which would take most of a pass.
+The library walks its tables in Python, which would take most of a pass. They are larger than a processor's cache, so
+the loops here are arranged to wait for many reads at once.
 """
 
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -13,12 +13,20 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from contam.corpus.batch import pack
 from contam.finders.languages.names import code_of
-from contam.text.arrays import Bytes, Integers, Positions
+from contam.text.arrays import Bytes, Flags, Integers, Positions
 from contam.text.jit import kernel
+from contam.text.simd import WIDTH, prefetch
 
 Floats = NDArray[np.float32]
+Features = NDArray[np.int32]
 
 NO_LANGUAGE = "zxx"  # the model's class for numbers, markup and the like
+_NO_FEATURE = -1
+_STEP = np.float32(1 / 16)  # of a cost, which is minus a log-probability, and is kept in a byte
+_LANES = 16  # texts that are walked side by side
+_SMALL_A, _SMALL_Z = b"az"
+_ACCENT_LEAD = 0xCD  # or 0xCC: the first byte of U+0300 to U+037F
+_STRENGTHS = np.log1p(np.arange(256, dtype=np.float32))  # of an n-gram, by how often a text has it
 
 
 class LanguageModel:
@@ -26,24 +34,34 @@ class LanguageModel:
         model = LanguageIdentifier.from_model_file(MODEL_FILE)
         codes = [code_of(code) or code for code in model.nb_classes]
         self.languages = sorted(set(codes))
-        self._merge = (np.array(codes)[:, None] == np.array(self.languages)).astype(np.float32)
+        self._places = np.searchsorted(self.languages, codes)  # Several classes may be varieties of one language.
+        # An automaton over bytes: its moves, the row of moves for each state, and the n-gram that each state ends.
         self._moves = np.asarray(model.tk_nextmove).reshape(-1, 256)
         self._rows = np.asarray(model.tk_row, np.uint32)
-        self._features = np.array(model.tk_output, np.int64)
-        self._weights = model.nb_ptc.astype(np.float32)
+        self._features = np.array(model.tk_output, np.int32)
+        self._costs = _in_steps(model.nb_ptc)
         self._priors = model.nb_pc
 
-    def chances(self, texts: Sequence[str]) -> Floats:
-        """Return a row for each text, with the probability of each of `languages`."""
-        data, offsets = pack(unicodedata.normalize("NFC", text.lower() if text.isupper() else text) for text in texts)
-        scores = np.tile(self._priors, (len(texts), 1))
-        _add_scores(
-            np.frombuffer(data, np.uint8), offsets, self._moves, self._rows, self._features, self._weights, scores
-        )
-        # The library's calibration: a text's n-grams overlap, so they are far from independent.
-        scores /= np.sqrt(np.maximum(np.diff(offsets), 1), dtype=np.float32)[:, None]
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True)) @ self._merge
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    def odds(self, data: bytes, starts: Integers, ends: Integers) -> Floats:
+        """Return a row for each span of UTF-8, in proportion to the probability of each of `languages`."""
+        odds = self._odds_as_written(data, starts, ends)
+        # The model was trained on composed accents and on ordinary case. Few spans need Python to get there.
+        respelt = {}
+        for span in np.flatnonzero(_may_need_respelling(np.frombuffer(data, np.uint8), starts, ends)).tolist():
+            text = data[starts.item(span) : ends.item(span)].decode()
+            if text.isupper() or not unicodedata.is_normalized("NFC", text):
+                respelt[span] = unicodedata.normalize("NFC", text.lower() if text.isupper() else text)
+        if respelt:
+            data, offsets = pack(respelt.values())
+            odds[list(respelt)] = self._odds_as_written(data, offsets[:-1], offsets[1:])
+        return odds
+
+    def _odds_as_written(self, data: bytes, starts: Integers, ends: Integers) -> Floats:
+        offsets = np.append(0, np.cumsum(ends - starts))
+        found = _walk(np.frombuffer(data, np.uint8), starts, offsets, self._moves, self._rows, self._features)
+        scores = _scores(found, offsets, self._costs, self._priors)
+        scores -= scores.max(axis=1, keepdims=True)
+        return _merged(np.exp(scores, out=scores), self._places, len(self.languages))
 
 
 @cache
@@ -51,31 +69,83 @@ def language_model() -> LanguageModel:
     return LanguageModel()
 
 
+def _in_steps(log_probabilities: NDArray[np.float16]) -> Bytes:
+    """Go through a table of every half-precision number, which is several times quicker than arithmetic on them."""
+    every = np.nan_to_num(np.arange(1 << 16, dtype=np.uint16).view(np.float16)).astype(np.float32)
+    steps = np.rint(-every / _STEP).clip(0, 255).astype(np.uint8)
+    return steps[log_probabilities.view(np.uint16)]
+
+
 @kernel
-def _add_scores(
-    data: Bytes,
-    offsets: Integers,
-    moves: Positions,
-    rows: Positions,
-    features: Integers,
-    weights: Floats,
-    scores: Floats,
-) -> None:
-    """Walk each text through the automaton that finds n-grams, and add the weights of those found to its scores."""
-    counts = np.zeros(len(weights), np.int32)
-    found = np.empty(len(weights) + 1, np.int64)
-    for text in range(len(offsets) - 1):
-        different = 0
-        state = 0
-        for byte in data[offsets[text] : offsets[text + 1]]:
-            state = moves[rows[state], byte]
-            feature = features[state]
-            if feature >= 0:
-                found[different] = feature
-                different += counts[feature] == 0
-                counts[feature] += 1
-        for feature in found[:different]:
-            strength = np.float32(np.log1p(counts[feature]))
-            counts[feature] = 0
-            for language in range(weights.shape[1]):
-                scores[text, language] += strength * weights[feature, language]
+def _may_need_respelling(data: Bytes, starts: Integers, ends: Integers) -> Flags:
+    """Mark the spans that have no small ASCII letter, or that may have a combining accent."""
+    marks = np.empty(len(starts), np.bool_)
+    for span in range(len(starts)):
+        has_small = has_accent = False
+        for byte in data[starts[span] : ends[span]]:
+            has_small |= (byte >= _SMALL_A) & (byte <= _SMALL_Z)
+            has_accent |= byte | 1 == _ACCENT_LEAD
+        marks[span] = has_accent or not has_small
+    return marks
+
+
+@kernel
+def _walk(
+    data: Bytes, starts: Integers, offsets: Integers, moves: Positions, rows: Positions, features: Features
+) -> Features:
+    """Return the n-gram that ends at each byte. Text i starts at `starts[i]` in `data`, and `offsets[i]` in those."""
+    found = np.empty(offsets[-1], np.int32)
+    states = np.zeros(_LANES, np.uint32)
+    lengths = offsets[1:] - offsets[:-1]
+    by_length = np.argsort(-lengths)
+    for first in range(0, len(by_length), _LANES):
+        texts = by_length[first : first + _LANES]
+        sources, targets = starts[texts], offsets[texts]
+        states[:] = 0
+        lanes = len(texts)
+        for step in range(lengths[texts[0]]):
+            while lengths[texts[lanes - 1]] == step:
+                lanes -= 1
+            for lane in range(lanes):
+                state = moves[rows[states[lane]], data[np.uint64(sources[lane] + step)]]
+                states[lane] = state
+                found[np.uint64(targets[lane] + step)] = state
+    for at in range(len(found)):
+        found[at] = features[np.uint32(found[at])]
+    return found
+
+
+@kernel
+def _scores(found: Features, offsets: Integers, costs: Bytes, priors: Floats) -> Floats:
+    """Return each text's log-odds of each class."""
+    classes = costs.shape[1]
+    flat = costs.reshape(-1)
+    scores = np.zeros((len(offsets) - 1, classes), np.float32)
+    counts = np.zeros(len(costs), np.uint8)
+    for text in range(len(scores)):
+        own = found[offsets[text] : offsets[text + 1]]
+        for feature in own:
+            if feature != _NO_FEATURE:
+                counts[feature] = min(counts[feature] + 1, len(_STRENGTHS) - 1)
+                for start in range(0, classes + WIDTH - 1, WIDTH):
+                    prefetch(flat, feature * classes + min(start, classes - 1))
+        for feature in own:
+            if feature != _NO_FEATURE and counts[feature]:
+                strength = _STRENGTHS[counts[feature]] * _STEP
+                counts[feature] = 0
+                for column in range(classes):
+                    scores[text, column] -= strength * np.float32(costs[feature, column])
+        # The library's calibration: a text's n-grams overlap, so they are far from independent.
+        scale = np.float32(1 / np.sqrt(max(len(own), 1)))
+        for column in range(classes):
+            scores[text, column] = (scores[text, column] + priors[column]) * scale
+    return scores
+
+
+@kernel
+def _merged(by_class: Floats, places: Integers, languages: int) -> Floats:
+    odds = np.zeros((len(by_class), languages), np.float32)
+    for text in range(len(by_class)):
+        for column in range(len(places)):
+            odds[text, places[column]] += by_class[text, column]
+    return odds

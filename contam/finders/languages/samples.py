@@ -4,7 +4,7 @@ Each line has a *draw*, a hash of its place. A label's sample is its lines with 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from operator import itemgetter
 from zlib import crc32
 
@@ -12,12 +12,14 @@ import numpy as np
 
 from contam.corpus.batch import Batch
 from contam.finders.languages.identifier import label_names
+from contam.finders.languages.kinds import ENGLISH_CODE, SET_ASIDE
 from contam.finders.languages.shapes import BLANK
 from contam.finders.languages.sorting import Pieces
 from contam.store.rows import Row
 from contam.text.arrays import Hashes, Integers
 
-SAMPLE_LINES = 100  # for each label
+SAMPLE_LINES = 100  # for each language besides English
+_OTHER_LINES = 20
 _EXCERPT_CHARACTERS = 600
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
@@ -29,6 +31,7 @@ class Sampler:
     def __init__(self) -> None:
         self._rows: dict[int, list[Row]] = defaultdict(list)
         self._limits = np.full(len(label_names()), np.iinfo(np.int64).max)  # the draw that a new line must be under
+        self._sizes = np.array([_size(label) for label in label_names()])
         self._limits[BLANK] = 0
 
     def add(self, batch: Batch, pieces: Pieces, labels: Integers) -> None:
@@ -36,21 +39,26 @@ class Sampler:
         lucky = np.flatnonzero(draws < self._limits[labels])
         lucky = lucky[np.lexsort((draws[lucky], labels[lucky]))]
         ranks = np.arange(len(lucky)) - np.searchsorted(labels[lucky], labels[lucky])
-        chosen = np.sort(lucky[ranks < SAMPLE_LINES]).tolist()
+        chosen = np.sort(lucky[ranks < self._sizes[labels[lucky]]]).tolist()
         for piece, row in zip(chosen, _excerpts(batch, pieces, chosen), strict=True):
             label = labels.item(piece)
             self._rows[label].append({"label": label_names()[label], **row, "draw": draws.item(piece)})
         for label in set(labels[chosen].tolist()):
             self._rows[label] = rows = lowest(self._rows[label])
-            if len(rows) == SAMPLE_LINES:
+            if len(rows) == self._sizes[label]:
                 self._limits[label] = rows[-1]["draw"]
 
     def rows(self) -> list[Row]:
         return [row for rows in self._rows.values() for row in rows]
 
 
-def lowest(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=itemgetter("draw"))[:SAMPLE_LINES]
+def lowest(rows: list[Row]) -> list[Row]:
+    """Return the sample from some rows of one label."""
+    return sorted(rows, key=itemgetter("draw"))[: _size(rows[0]["label"])]
+
+
+def _size(label: str) -> int:
+    return _OTHER_LINES if label == ENGLISH_CODE or label in SET_ASIDE else SAMPLE_LINES
 
 
 def _draws(batch: Batch, pieces: Pieces) -> Integers:
