@@ -5,20 +5,22 @@ from functools import cache
 import numpy as np
 
 from contam.corpus.batch import Batch
+from contam.finders.languages.filler import is_filler
 from contam.finders.languages.kinds import ENGLISH_CODE, SET_ASIDE
 from contam.finders.languages.lines import middles
 from contam.finders.languages.model import NO_LANGUAGE, Floats, language_model
-from contam.finders.languages.shapes import DOUBTFUL, ENGLISH
+from contam.finders.languages.shapes import ENGLISH, NAMES, TITLE
 from contam.finders.languages.sorting import Pieces, one_piece
 from contam.text.arrays import Integers
 from contam.text.jit import kernel
 
 LEAST_CONFIDENCE = 0.6  # as in Blevins and Zettlemoyer 2022
 FIRST_LANGUAGE = len(SET_ASIDE)  # among the labels
-_UNCLEAR = DOUBTFUL
+_UNCLEAR, _FILLER = map(list(SET_ASIDE).index, ["unclear", "filler"])
 _BYTES_READ = 256  # of a piece. More seldom change the answer.
 _GUESSES = 4  # kept for each piece
 _AT_ONCE = 4096  # pieces, so that a huge document takes little memory
+_MOSTLY = 0.6  # In a document with this share of English, a foreign title is taken for a citation.
 _CONTEXT = 20  # how much likelier a language is, in a document that is otherwise all in it
 # The model takes all languages to be about as likely, and so reads short Spanish lines as Galician or Aragonese.
 _WIDESPREAD = "ar bg ca cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi zh"
@@ -40,14 +42,20 @@ def language_of(text: str) -> str | None:
 
 def label_pieces(data: bytes, pieces: Pieces) -> Integers:
     """Return each piece's place in `label_names()`. It depends on nothing outside the piece's own document."""
-    labels = pieces.shapes.astype(np.int64)
-    labels[pieces.shapes == ENGLISH] = label_names().index(ENGLISH_CODE)
-    doubtful = np.flatnonzero(pieces.shapes == DOUBTFUL)
-    if len(doubtful):
-        guesses, chances = _guess(data, pieces.starts[doubtful], pieces.starts[doubtful + 1])
-        labels[doubtful] = _decide(guesses, chances, np.ones_like(chances))
-        shares = _shares(pieces, labels, pieces.documents[doubtful], guesses)
-        labels[doubtful] = _decide(guesses, chances, 1 + _CONTEXT * shares)
+    english = label_names().index(ENGLISH_CODE)
+    labels = np.where(pieces.shapes == ENGLISH, english, pieces.shapes.astype(np.int64))
+    doubtful = pieces.doubtful()
+    guesses, chances = _guess(data, pieces.starts[doubtful], pieces.starts[doubtful + 1])
+    # Each is judged alone, and then again beside the rest of its document.
+    labels[doubtful] = _decide(guesses, chances, np.ones_like(chances))
+    shares = _shares(pieces, labels, pieces.documents[doubtful], np.insert(guesses, 0, english, axis=1))
+    labels[doubtful] = decided = _decide(guesses, chances, 1 + _CONTEXT * shares[:, 1:])
+    is_foreign = (decided >= FIRST_LANGUAGE) & (decided != english)
+    is_cited = is_foreign & (pieces.shapes[doubtful] == TITLE) & (shares[:, 0] > _MOSTLY)
+    labels[doubtful[is_cited]] = NAMES
+    for piece in np.flatnonzero(labels == label_names().index("la")).tolist():
+        if is_filler(data[pieces.starts[piece] : pieces.starts[piece + 1]].decode()):
+            labels[piece] = _FILLER
     return labels
 
 

@@ -7,5 +7,6 @@ SET_ASIDE = {
     "table": "mostly numbers, or cells between bars or tabs",
     "names": "mostly capitalised words, as in lists of names and in titles",
     "unclear": "words whose language the identifier could not tell",
+    "filler": "lorem ipsum",
 }
 ENGLISH_CODE = "en"

@@ -7,10 +7,12 @@ from contam.text.jit import inlined, kernel, signed
 from contam.text.simd import WIDTH, byte_mask, ones
 from contam.text.tokens import WORD
 
-BLANK, SHORT, CODE, TABLE, NAMES, DOUBTFUL, ENGLISH = range(7)  # The first six are in the order of `SET_ASIDE`.
+# A TITLE is in doubt too: it is short and has many capitals, like a citation, or like a sentence in German.
+BLANK, SHORT, CODE, TABLE, NAMES, DOUBTFUL, TITLE, ENGLISH = range(8)  # The first five are as in `SET_ASIDE`.
 SLOT_BITS = 14  # of the table of English words
 
 _LEAST_WORDS = 4
+_MOST_TITLE_WORDS = 14
 _LETTERS_TO_A_SYMBOL = 14  # Code has fewer.
 _WORDS_TO_A_MARKER = 9  # English has fewer.
 _ONE = np.uint64(1)
@@ -55,20 +57,24 @@ def sort_pieces(
     """
     shapes = np.empty(len(starts) - 1, np.uint8)
     for piece in range(len(shapes)):
-        weight = markers = numbers = 0
+        spaced = unspaced = markers = numbers = 0
         for token in range(np.uint64(bounds[piece]), np.uint64(bounds[piece + 1])):
             first = folded[token_starts[token]]
             is_number = (first >= _ZERO) & (first <= _NINE)
             is_lone_letter = folded[token_starts[token] + _ONE] == _SPACE
             numbers += is_number
-            weight += signed(weights[token]) * (not (is_number | is_lone_letter))
+            weight = signed(weights[token])
+            spaced += (weight == WORD) & (not (is_number | is_lone_letter))
+            unspaced += weight * (weight < WORD)
             markers += english[hashes[token] >> _SLOT_SHIFT] == hashes[token]
-        shapes[piece] = _shape(padded, starts[piece], starts[piece + 1], weight // WORD, markers, numbers)
+        shapes[piece] = _shape(padded, starts[piece], starts[piece + 1], spaced, unspaced // WORD, markers, numbers)
     return shapes
 
 
 @inlined
-def _shape(padded: Bytes, start: int, end: int, words: int, markers: int, numbers: int) -> int:
+def _shape(padded: Bytes, start: int, end: int, spaced: int, unspaced: int, markers: int, numbers: int) -> int:
+    """`spaced` counts words, and `unspaced` estimates those in scripts that have no spaces."""
+    words = spaced + unspaced
     visible, narrow, wide, symbols, borders, capitalised = _count_bytes(padded, start, end)
     if visible == 0:
         return BLANK
@@ -81,8 +87,18 @@ def _shape(padded: Bytes, start: int, end: int, words: int, markers: int, number
     words_to_a_marker = _WORDS_TO_A_MARKER if markers > 1 else _LEAST_WORDS
     if words_to_a_marker * markers >= words and 2 * narrow > wide:  # not if it is mostly in another script
         return ENGLISH
-    has_few_common_words = capitalised >= 2 and words - capitalised < _LEAST_WORDS - 1
-    return NAMES if 3 * capitalised >= 2 * words or has_few_common_words else DOUBTFUL
+    if _is_names(spaced, unspaced, capitalised):
+        return NAMES
+    return TITLE if not unspaced and words <= min(_MOST_TITLE_WORDS, 3 * capitalised) else DOUBTFUL
+
+
+@inlined
+def _is_names(spaced: int, unspaced: int, capitalised: int) -> bool:
+    words = spaced + unspaced
+    has_few_other_words = capitalised >= 2 and words - capitalised < _LEAST_WORDS - 1
+    # As in "Mount Tai (泰山), Shandong".
+    is_glossed = 0 < unspaced < max(spaced, _LEAST_WORDS - 1) and 2 * capitalised >= spaced
+    return 3 * capitalised >= 2 * words or has_few_other_words or is_glossed
 
 
 @inlined

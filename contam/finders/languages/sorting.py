@@ -8,7 +8,7 @@ import numpy as np
 
 from contam.corpus.batch import Batch, pack
 from contam.finders.languages.lines import cut_pieces, padded
-from contam.finders.languages.shapes import DOUBTFUL, SLOT_BITS, sort_pieces
+from contam.finders.languages.shapes import DOUBTFUL, SLOT_BITS, TITLE, sort_pieces
 from contam.text.arrays import Bytes, Hashes, Integers
 from contam.text.tokens import tokenise
 
@@ -21,6 +21,10 @@ class Pieces:
     documents: Integers
     tokens: Integers  # how many each has
     shapes: Bytes
+
+    def doubtful(self) -> Integers:
+        """List the pieces that need an identifier."""
+        return np.flatnonzero((self.shapes == DOUBTFUL) | (self.shapes == TITLE))
 
 
 def sort_lines(batch: Batch) -> Pieces:
@@ -39,7 +43,7 @@ def one_piece(batch: Batch) -> Pieces:
 def doubtful_spans(batch: Batch) -> Integers:
     """Return a row of document, start and end in `batch.data` for each line that may be prose in another language."""
     pieces = sort_lines(batch)
-    doubtful = np.flatnonzero(pieces.shapes == DOUBTFUL)
+    doubtful = pieces.doubtful()
     return np.column_stack([pieces.documents[doubtful], pieces.starts[doubtful], pieces.starts[doubtful + 1]])
 
 
