@@ -56,7 +56,13 @@ def assess_languages(run: Run, choice: ScoreChoice, frequencies: str | Path | No
     # Where there is a scan, scores of items are for that, whatever other columns they have.
     tables = [read_language_entries(file, choice.metric, may_be_of_items=not has_scan) for file in files]
     if not tables or not all(tables):
-        return None
+        if has_scan or not run.results(LanguagesResult):
+            return None
+        other = next((file for file, table in zip(files, tables, strict=True) if not table), run.path)
+        raise ContamError(
+            f"{other}: holds no scores by language. Give --scores a table with the columns `language` and `score`, "
+            "and a row for each language. For scores of items, run contam scan first."
+        )
     if frequencies:
         raise ContamError(f"{files[0]}: holds scores of languages, and --frequencies is for items. Leave it out.")
     entries = _of_one_benchmark([entry for table in tables for entry in table], choice.benchmark)

@@ -156,6 +156,7 @@ def test_scores_of_items_go_to_the_scan_and_are_averaged_by_language_without_one
     [
         ("language,score\nde,0.5\nes,high\n", "scores.csv:3"),
         ("language,score\nde,0.5\n,0.2\n", "scores.csv:3: a score with no language"),
+        ("de,es\n0.5,0.2\n", "scores.csv: holds no scores by language"),
         ("language,score\nKlingon,0.5\n", "no language that contam can count"),
         ("language,benchmark,score\nde,sums,0.5\nde,facts,0.2\n", "Choose one with --benchmark"),
     ],

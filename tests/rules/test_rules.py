@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.corpus.batch import Batch
-from contam.finders.rules.finder import RuleTable
+from contam.finders.rules.finder import RuleFinder
 
 POTS = "How many lobster pots did the twins haul up before the storm broke over the bay and the light went?"
 BEES = "Who keeps the bees behind Oban mill?"
@@ -24,7 +24,8 @@ WORDS = {
 def hits(rule, inputs, documents):
     """Return the numbers of the grams found, by item and line."""
     benchmark = Benchmark("quiz", tuple(Item(str(row), row, text) for row, text in enumerate(inputs)), "", {})
-    rows = RuleTable(rule, [benchmark]).rows(Batch.of(documents))[1].to_pylist()
+    found = RuleFinder([benchmark]).find(Batch.of(documents))
+    rows = [row for _, table in found for row in table.to_pylist() if row["rule"] == rule]
     return {
         (int(row["item"]), row["line"]): [n for run in zip(*[iter(row["grams"])] * 2, strict=True) for n in range(*run)]
         for row in rows
@@ -104,8 +105,40 @@ def test_coverage_is_a_union_over_the_corpus_and_short_items_are_null(scan):
     ]
 
 
-def test_only_the_13_gram_rule_reads_the_answer(scan):
-    assert scan([{"question": BEES + " Say why.", "answer": POTS}], [POTS])[0] == [(True, 0.0, False)]
+def test_palm_judges_the_input_and_the_target_apart_and_gpt4_reads_no_answer(scan):
+    other = "Which of the three keepers rowed out to the skerry on the night of the wreck?"
+    items = [
+        {"question": other, "answer": POTS},
+        {"question": POTS, "answer": other},
+        {"question": BEES, "answer": POTS},
+    ]
+
+    columns, rows = scan(items, [POTS])
+
+    assert columns == [(True, 1.0, False), (True, 1.0, True), (True, 1.0, False)]
+    # The target's grams are numbered after the input's nine.
+    assert [row["grams"] for row in rows if row["rule"] == "8-gram-coverage"] == [[9, 22], [0, 13], [0, 13]]
+
+
+def test_gpt4_samples_the_context_too_and_palm_does_not(scan):
+    passage = " ".join(f"On day {day} the tide turned early at the north pier." for day in range(40))
+
+    assert scan([{"context": passage, "question": POTS, "answer": "six"}], [passage])[0] == [(True, 0.0, True)]
+
+
+@given(st.lists(_words, min_size=12, max_size=49).map(" ".join), st.lists(_texts, max_size=3))
+def test_gpt4_finds_a_short_input_whole_as_plain_python_does(item, others):
+    documents = [*others, item, item.upper(), "".join([*others, item.replace(" ", "—"), *others]), item[1:]]
+    whole, *texts = ("".join(filter(str.isalnum, text)) for text in (item, *documents))
+
+    expected = [(0, line) for line, text in enumerate(texts, 1) if len(whole) >= 12 and whole in text]
+    assert list(hits("gpt4", [item], documents)) == expected
+
+
+def test_thirteen_words_with_no_letters_are_found():
+    item = "• → ★ • → ★ ○ ○ → ★ • • ★"
+
+    assert list(hits("13-gram", [POTS, item], ["nothing", f"so {item} it goes"])) == [(1, 2)]
 
 
 def test_a_shared_instruction_flags_every_item_but_gives_few_rows(scan):

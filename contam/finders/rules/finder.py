@@ -10,10 +10,11 @@ from contam.benchmarks.item import Benchmark
 from contam.corpus.batch import Batch
 from contam.finders.finder import Found
 from contam.finders.rules.kernels import fill_bloom, find_grams
-from contam.finders.rules.published import RULES, grams_of
+from contam.finders.rules.published import RULES, Grams, grams_of, lower_letters_and_digits
+from contam.finders.rules.sieve import Sieve
 from contam.finders.rules.tables import RULE_HITS, TABLES
 from contam.store.columns import DOCUMENT
-from contam.text.arrays import Hashes
+from contam.text.arrays import Flags, Hashes
 
 # Of a benchmark's uses of one gram, only so many give rows: a shared instruction would give items × documents.
 _LISTED = 16
@@ -25,15 +26,22 @@ class RuleFinder:
     tables = TABLES
 
     def __init__(self, benchmarks: Sequence[Benchmark]) -> None:
-        self._rules = [RuleTable(name, benchmarks) for name in RULES]
+        self._rules = []
+        skeletons = []
+        for name, rule in RULES.items():
+            grams = [grams_of(rule, benchmark.items) for benchmark in benchmarks]
+            self._rules.append(RuleTable(name, benchmarks, grams))
+            skeletons.append(np.concatenate([own.skeletons for own in grams]))
+        self._sieve = Sieve(skeletons, lower_letters_and_digits())
 
     def lookup(self) -> None:
         """An index holds other tokens than the rules do, so it can rule out no document."""
 
     def find(self, batch: Batch) -> Iterator[Found]:
-        found = [rule.rows(batch) for rule in self._rules]
-        documents = np.concatenate([documents for documents, _ in found])
-        if len(documents):
+        passed = zip(self._rules, self._sieve.passes(batch), strict=True)
+        found = [rule.rows(batch, chosen) for rule, chosen in passed if chosen.any()]
+        if any(len(rows) for _, rows in found):
+            documents = np.concatenate([documents for documents, _ in found])
             # By document, so that the order does not depend on where batches end.
             yield "rule_hits", pa.concat_tables(rows for _, rows in found).take(np.argsort(documents, kind="stable"))
 
@@ -44,7 +52,7 @@ class RuleFinder:
 class RuleTable:
     """The grams that one rule takes from all benchmarks."""
 
-    def __init__(self, name: str, benchmarks: Sequence[Benchmark]) -> None:
+    def __init__(self, name: str, benchmarks: Sequence[Benchmark], their_grams: Sequence[Grams]) -> None:
         rule = RULES[name]
         self._name = name
         self._characters = rule.characters()
@@ -56,8 +64,7 @@ class RuleTable:
         endings = []
         bounds = [np.zeros(1, np.int64)]
         earlier_grams = 0
-        for benchmark in benchmarks:
-            grams = grams_of(rule, benchmark.items)
+        for grams in their_grams:
             listed = _listed_uses(grams.hashes)
             hashes.append(grams.hashes[listed])
             places.append(listed + earlier_grams)
@@ -77,13 +84,13 @@ class RuleTable:
         fill_bloom(self._bloom, known)
         fill_bloom(self._bloom, all_endings)
 
-    def rows(self, batch: Batch) -> tuple[NDArray[np.int64], pa.Table]:
-        """Return a row for each item and document that share a gram, and the document of each row.
+    def rows(self, batch: Batch, chosen: Flags) -> tuple[NDArray[np.int64], pa.Table]:
+        """Return a row for each item and `chosen` document that share a gram, and the document of each row.
 
         `grams` holds runs of the item's gram numbers.
         """
         entries, starts = find_grams(
-            batch.array, batch.offsets, self._characters, self._words, self._lengths, self._bloom, self._known
+            batch.array, batch.offsets, chosen, self._characters, self._words, self._lengths, self._bloom, self._known
         )
         documents = np.repeat(np.arange(len(batch)), np.diff(starts))
         places = self._places[entries]

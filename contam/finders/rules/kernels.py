@@ -6,7 +6,7 @@ A unit is a word or a character. `sums[k]` is a polynomial hash of the first k u
 import numpy as np
 from numpy.typing import NDArray
 
-from contam.text.arrays import Bytes, Hashes, Integers
+from contam.text.arrays import Bytes, Flags, Hashes, Integers
 from contam.text.bloom import enter, may_hold
 from contam.text.jit import inlined, kernel, leaf, signed
 
@@ -23,21 +23,27 @@ _BLOCK = 4096  # units hashed at a time, so that a huge document takes no more m
 POWERS = np.array([pow(int(_BASE), exponent, 1 << 64) for exponent in range(LONGEST + 1)], np.uint64)
 
 
+@inlined
+def next_character(data: Bytes, i: int, table: Characters) -> tuple[int, int]:
+    """Return what the character at byte `i` becomes, and where the next one starts."""
+    point = signed(data[np.uint64(i)])
+    i += 1
+    if point >= 0x80:
+        following = 1 + (point >= 0xE0) + (point >= 0xF0)
+        point &= 0x3F >> following
+        for _ in range(following):
+            point = (point << 6) | (signed(data[i]) & 0x3F)
+            i += 1
+    return signed(table[np.uint64(point)]) if point < len(table) else point, i
+
+
 @leaf
 def _extend(data: Bytes, i: int, end: int, table: Characters, words: bool, sums: Hashes, n: int) -> tuple[int, int]:
     """Append units after `sums[n]` until the text ends or `sums` is full. Return the new `i` and `n`."""
     total = sums[n]
     unit = _ZERO
     while i <= end and n + 1 < len(sums):
-        point = signed(data[np.uint64(i)]) if i < end else 0x20
-        i += 1
-        if point >= 0x80:
-            following = 1 + (point >= 0xE0) + (point >= 0xF0)
-            point &= 0x3F >> following
-            for _ in range(following):
-                point = (point << 6) | (signed(data[i]) & 0x3F)
-                i += 1
-        becomes = signed(table[np.uint64(point)]) if point < len(table) else point
+        becomes, i = next_character(data, i, table) if i < end else (SPACE, i + 1)
         # Without branches, since no processor can predict where words end.
         grown = (unit + np.uint64(becomes + 1)) * _MIX
         unit = grown if becomes >= 0 else unit
@@ -51,13 +57,25 @@ def _extend(data: Bytes, i: int, end: int, table: Characters, words: bool, sums:
 
 
 @kernel
-def hash_texts(data: Bytes, offsets: Integers, table: Characters, words: bool) -> tuple[Hashes, Integers]:
-    """Return `sums` over all the texts, and the number of units before each text."""
+def hash_texts(data: Bytes, offsets: Integers, table: Characters, words: bool) -> tuple[Hashes, Integers, Integers]:
+    """Return `sums` over all the texts, the byte at which each unit ends, and the number of units before each text.
+
+    `ends[k]` is where the first k units end. What lies between two texts' units is deleted or white space.
+    """
     sums = np.zeros(len(data) + 2, np.uint64)
+    ends = np.zeros(len(data) + 2, np.int64)
     bounds = np.zeros(len(offsets), np.int64)
+    n = 0
     for text in range(len(offsets) - 1):
-        bounds[text + 1] = _extend(data, offsets[text], offsets[text + 1], table, words, sums, bounds[text])[1]
-    return sums, bounds
+        i = offsets[text]
+        end = offsets[text + 1]
+        while i <= end:
+            before = n
+            i, n = _extend(data, i, end, table, words, sums[: n + 2], n)
+            if n > before:
+                ends[n] = min(i, end)
+        bounds[text + 1] = n
+    return sums, ends[: n + 1], bounds
 
 
 @inlined
@@ -102,9 +120,16 @@ def _candidates(sums: Hashes, first: int, last: int, lengths: Integers, bloom: H
 
 @kernel
 def find_grams(
-    data: Bytes, offsets: Integers, table: Characters, words: bool, lengths: Integers, bloom: Hashes, known: Hashes
+    data: Bytes,
+    offsets: Integers,
+    chosen: Flags,
+    table: Characters,
+    words: bool,
+    lengths: Integers,
+    bloom: Hashes,
+    known: Hashes,
 ) -> tuple[Integers, Integers]:
-    """Return the entries of `known`, which is sorted, that each text holds, and where each text's entries start."""
+    """Return the entries of `known`, which is sorted, that each `chosen` text holds, and where each text's start."""
     sums = np.zeros(_BLOCK, np.uint64)
     found = np.empty(_BLOCK * len(lengths), np.uint64)
     seen = np.zeros(len(known), np.bool_)
@@ -114,7 +139,7 @@ def find_grams(
         i = offsets[text]
         end = offsets[text + 1]
         done = 0
-        while i <= end:
+        while chosen[text] and i <= end:
             i, n = _extend(data, i, end, table, words, sums, done)
             for value in found[: _candidates(sums, done + 1, n, lengths, bloom, found)]:
                 entry = signed(np.searchsorted(known, value))
