@@ -122,7 +122,7 @@ def _of_one_benchmark(entries: list[Entry], benchmark: str | None) -> list[Entry
 def _by_language(entries: list[Entry], model: str | None) -> ScoresByLanguage:
     """Several scores for one language, as for its items or its regions, are averaged."""
     scores = defaultdict(list)
-    unknown = {}
+    unknown: dict[str, None] = {}
     for entry, value in zip(entries, numbers(entries), strict=True):
         if not entry.id:
             raise ContamError(f"{entry.place}: a score with no language. Name one, or remove the row.")

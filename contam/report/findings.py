@@ -182,4 +182,4 @@ def _templates(items: pa.Table) -> dict[str, int]:
     shared: Counter[str] = Counter()
     for text, spans in zip(items["input"].to_pylist(), items["template_spans"].to_pylist(), strict=True):
         shared.update(dict.fromkeys((text[a:b] for a, b in zip(spans[::2], spans[1::2], strict=True)), 1))
-    return dict(shared.mostcorpus_fields(_MOST_TEMPLATES))
+    return dict(shared.most_common(_MOST_TEMPLATES))

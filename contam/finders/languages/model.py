@@ -73,7 +73,7 @@ def _in_steps(log_probabilities: NDArray[np.float16]) -> Bytes:
     """Go through a table of every half-precision number, which is several times quicker than arithmetic on them."""
     every = np.nan_to_num(np.arange(1 << 16, dtype=np.uint16).view(np.float16)).astype(np.float32)
     steps = np.rint(-every / _STEP).clip(0, 255).astype(np.uint8)
-    return steps[log_probabilities.view(np.uint16)]
+    return np.asarray(steps[log_probabilities.view(np.uint16)])
 
 
 @kernel
