@@ -34,8 +34,10 @@ _EXPORTS = {
     "commands.report": ["write_report"],
     "commands.scan": ["scan"],
     "commands.search": ["search"],
+    "commands.serve": ["serve"],
     "commands.show": ["show"],
     "commands.sql": ["sql"],
+    "commands.trace": ["trace"],
     "corpus.documents": ["Document"],
     "corpus.problem": ["Problem"],
     "effects.frequencies": ["Band", "ByFrequency"],
@@ -43,10 +45,14 @@ _EXPORTS = {
     "effects.languages": ["LanguageImpact", "LanguageScore"],
     "effects.statistics": ["Difference", "FourSubsets", "Gain", "Group", "Subset", "Sweep"],
     "execution.chunks": ["Estimate"],
+    "explorer.server": ["Explorer"],
     "finders.overlap.preview": ["ItemPreview", "PartPreview", "Preview", "Template"],
     "index.build": ["Built"],
+    "index.cancelling": ["CancelledError"],
+    "index.index": ["Index", "MarkedDocument"],
     "index.info": ["IndexInfo", "Size"],
     "index.search": ["SearchResult", "Snippet"],
+    "index.trace": ["Trace", "TracedSpan"],
     "models.settings": ["Model", "Tuning"],
     "pipeline.checking": ["Match"],
     "pipeline.count": ["Count", "Frequencies", "PairCount", "TermCount"],
@@ -67,7 +73,7 @@ _EXPORTS = {
     "runs.gate": ["Gate"],
     "runs.kinds.labels": ["LabelTotals", "LabelsResult", "PatternCount", "PatternWords", "SourceLabels", "TagCount"],
     "runs.kinds.languages": ["Amount", "LanguagePair", "LanguageTotals", "LanguagesResult", "SourceLanguages"],
-    "runs.kinds.scan": ["ScanResult"],
+    "runs.kinds.scan": ["Reviewed", "ScanResult"],
     "runs.result": ["Result"],
     "store.database": ["Rows"],
     "verdicts": ["Verdict"],
@@ -108,8 +114,10 @@ if TYPE_CHECKING:
     from contam.commands.report import write_report as write_report
     from contam.commands.scan import scan as scan
     from contam.commands.search import search as search
+    from contam.commands.serve import serve as serve
     from contam.commands.show import show as show
     from contam.commands.sql import sql as sql
+    from contam.commands.trace import trace as trace
     from contam.corpus.documents import Document as Document
     from contam.corpus.problem import Problem as Problem
     from contam.effects.frequencies import Band as Band
@@ -124,15 +132,21 @@ if TYPE_CHECKING:
     from contam.effects.statistics import Subset as Subset
     from contam.effects.statistics import Sweep as Sweep
     from contam.execution.chunks import Estimate as Estimate
+    from contam.explorer.server import Explorer as Explorer
     from contam.finders.overlap.preview import ItemPreview as ItemPreview
     from contam.finders.overlap.preview import PartPreview as PartPreview
     from contam.finders.overlap.preview import Preview as Preview
     from contam.finders.overlap.preview import Template as Template
     from contam.index.build import Built as Built
+    from contam.index.cancelling import CancelledError as CancelledError
+    from contam.index.index import Index as Index
+    from contam.index.index import MarkedDocument as MarkedDocument
     from contam.index.info import IndexInfo as IndexInfo
     from contam.index.info import Size as Size
     from contam.index.search import SearchResult as SearchResult
     from contam.index.search import Snippet as Snippet
+    from contam.index.trace import Trace as Trace
+    from contam.index.trace import TracedSpan as TracedSpan
     from contam.models.settings import Model as Model
     from contam.models.settings import Tuning as Tuning
     from contam.pipeline.checking import Match as Match
@@ -173,6 +187,7 @@ if TYPE_CHECKING:
     from contam.runs.kinds.languages import LanguagesResult as LanguagesResult
     from contam.runs.kinds.languages import LanguageTotals as LanguageTotals
     from contam.runs.kinds.languages import SourceLanguages as SourceLanguages
+    from contam.runs.kinds.scan import Reviewed as Reviewed
     from contam.runs.kinds.scan import ScanResult as ScanResult
     from contam.runs.result import Result as Result
     from contam.store.database import Rows as Rows

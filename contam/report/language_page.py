@@ -7,8 +7,8 @@ from dataclasses import replace
 from contam.finders.languages.kinds import ENGLISH_CODE, SET_ASIDE
 from contam.finders.languages.names import name_of_language
 from contam.report.blocks import Cell, Page, Section, TableBlock, percent, row, stack
-from contam.report.corpus_sections import text_read
 from contam.report.gather import RunContents
+from contam.report.headlines import text_read
 from contam.report.language_findings import LanguageFindings
 from contam.report.language_impact import language_chart, language_impact_blocks, language_impact_sentence
 from contam.report.method_section import method_section, problem_section
