@@ -27,11 +27,13 @@ class LanguageFindings(CorpusFindings):
 def language_findings(run: Run, count: LanguagesResult) -> LanguageFindings:
     totals = count.found
     foreign_lines = sum(amount.lines for amount in totals.foreign)
+    # `totals` lists the sources.
+    sources = BySource([], run.length(count, "sources"), totals.foreign_sources, foreign_lines, with_leaks=0)
     scores = [] if count.awaits_slices else run.results(LanguageScoresResult)
     return LanguageFindings(
         **corpus_fields(run, count),
         counts={amount.label: amount.tokens for amount in totals.languages},
-        sources=BySource([], run.length(count, "sources"), totals.foreign_sources, foreign_lines),  # listed in `totals`
+        sources=sources,
         totals=totals,
         impacts=[relate(count, result.scored) for result in scores],
     )
