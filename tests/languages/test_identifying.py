@@ -50,6 +50,13 @@ def test_latin_and_a_comment_in_code_are_prose():
     assert language_of("    // 如果港口已经关闭，就等到第二天早上再出发") == "zh"
 
 
+def test_a_quotation_in_the_middle_does_not_decide_a_long_line(prose):
+    quotation = "Passengers must carry valid tickets at all times, as inspectors board regularly at intermediate stops."
+    assert (
+        language_of(" ".join([prose["de"]] * 3 + [quotation, "Thank you for travelling."] + [prose["de"]] * 3)) == "de"
+    )
+
+
 def test_plain_english_never_reaches_the_identifier(prose):
     batch = Batch.of([f"{prose['en']}\n{prose['ru']}\nx = y[0];\n", prose["en"], prose["de"]])
     spans = [(document, batch.data[start:end].decode()) for document, start, end in doubtful_spans(batch)]

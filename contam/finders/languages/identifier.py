@@ -17,7 +17,8 @@ from contam.text.jit import kernel
 LEAST_CONFIDENCE = 0.6  # as in Blevins and Zettlemoyer 2022
 FIRST_LANGUAGE = len(SET_ASIDE)  # among the labels
 _UNCLEAR, _FILLER = map(list(SET_ASIDE).index, ["unclear", "filler"])
-_BYTES_READ = 256  # of a piece. More seldom change the answer.
+_BYTES_GLANCED, _BYTES_READ = 128, 512  # of a piece
+_SETTLED = 0.9  # the probability at which a glance is enough
 _GUESSES = 4  # kept for each piece
 _AT_ONCE = 4096  # pieces, so that a huge document takes little memory
 _MOSTLY = 0.6  # In a document with this share of English, a foreign title is taken for a citation.
@@ -60,8 +61,17 @@ def label_pieces(data: bytes, pieces: Pieces) -> Integers:
 
 
 def _guess(data: bytes, starts: Integers, ends: Integers) -> tuple[Integers, Floats]:
-    """Return the likeliest few labels of each piece, and their probabilities."""
-    starts, ends = middles(np.frombuffer(data, np.uint8), starts, ends, _BYTES_READ)
+    """Return the likeliest few labels of each piece, and their probabilities. A glance settles most long pieces."""
+    guesses, chances = _guess_from(data, starts, ends, _BYTES_GLANCED)
+    # The piece as a whole is not plainly English, so English at a glance may be a quotation.
+    is_settled = (chances[:, 0] >= _SETTLED) & (guesses[:, 0] != label_names().index(ENGLISH_CODE))
+    again = np.flatnonzero((ends - starts > _BYTES_GLANCED) & ~is_settled)
+    guesses[again], chances[again] = _guess_from(data, starts[again], ends[again], _BYTES_READ)
+    return guesses, chances
+
+
+def _guess_from(data: bytes, starts: Integers, ends: Integers, length: int) -> tuple[Integers, Floats]:
+    starts, ends = middles(np.frombuffer(data, np.uint8), starts, ends, length)
     guesses = np.empty((len(starts), _GUESSES), np.int64)
     chances = np.empty((len(starts), _GUESSES), np.float32)
     for first in range(0, len(starts), _AT_ONCE):

@@ -23,6 +23,7 @@ Features = NDArray[np.int32]
 NO_LANGUAGE = "zxx"  # the model's class for numbers, markup and the like
 _NO_FEATURE = -1
 _STEP = np.float32(1 / 16)  # of a cost, which is minus a log-probability, and is kept in a byte
+_VECTOR = 16  # A row of costs is added quicker if its length is a multiple of this.
 _LANES = 16  # texts that are walked side by side
 _SMALL_A, _SMALL_Z = b"az"
 _ACCENT_LEAD = 0xCD  # or 0xCC: the first byte of U+0300 to U+037F
@@ -39,8 +40,9 @@ class LanguageModel:
         self._moves = np.asarray(model.tk_nextmove).reshape(-1, 256)
         self._rows = np.asarray(model.tk_row, np.uint32)
         self._features = np.array(model.tk_output, np.int32)
-        self._costs = _in_steps(model.nb_ptc)
-        self._priors = model.nb_pc
+        spare = (0, -len(codes) % _VECTOR)  # classes that are never chosen
+        self._costs = np.pad(_in_steps(model.nb_ptc), [(0, 0), spare])
+        self._priors = np.pad(model.nb_pc, spare, constant_values=-np.inf)
 
     def odds(self, data: bytes, starts: Integers, ends: Integers) -> Floats:
         """Return a row for each span of UTF-8, in proportion to the probability of each of `languages`."""

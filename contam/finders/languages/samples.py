@@ -42,7 +42,8 @@ class Sampler:
         chosen = np.sort(lucky[ranks < self._sizes[labels[lucky]]]).tolist()
         for piece, row in zip(chosen, _excerpts(batch, pieces, chosen), strict=True):
             label = labels.item(piece)
-            self._rows[label].append({"label": label_names()[label], **row, "draw": draws.item(piece)})
+            row["label"], row["draw"] = label_names()[label], draws.item(piece)
+            self._rows[label].append(row)
         for label in set(labels[chosen].tolist()):
             self._rows[label] = rows = lowest(self._rows[label])
             if len(rows) == self._sizes[label]:
