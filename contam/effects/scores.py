@@ -15,7 +15,7 @@ from contam.benchmarks.table import RecordTable
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 from contam.progress import log
-from contam.runs.kinds.probe import ProbeResult
+from contam.runs.kinds.probe import ProbeResult, is_accuracy
 from contam.runs.run import Run
 from contam.wording import clip
 
@@ -74,11 +74,6 @@ def read_language_entries(path: Path, metric: str | None, may_be_of_items: bool)
     entries = list(_keyed(columns, [*languages, *items], metric, _USUAL)) if languages else []
     has_repeats = len({(entry.id, entry.metric, entry.model, entry.benchmark) for entry in entries}) < len(entries)
     return [] if items and has_repeats and not may_be_of_items else entries
-
-
-def is_accuracy(metric: str) -> bool:
-    """Say whether a probe's metric is one that `contam impact` takes from the run."""
-    return metric.partition("/")[0] == "accuracy"
 
 
 def probe_entries(run: Run) -> list[Entry]:
