@@ -84,7 +84,8 @@ def _shape(padded: Bytes, start: int, end: int, spaced: int, unspaced: int, mark
         return TABLE
     if words < _LEAST_WORDS:
         return SHORT
-    words_to_a_marker = _WORDS_TO_A_MARKER if markers > 1 else _LEAST_WORDS
+    # One marker may be a borrowed word, and more likely so beside an accent.
+    words_to_a_marker = _WORDS_TO_A_MARKER if markers > 1 or not wide else _LEAST_WORDS
     if words_to_a_marker * markers >= words and 2 * narrow > wide:  # not if it is mostly in another script
         return ENGLISH
     if _is_names(spaced, unspaced, capitalised):
