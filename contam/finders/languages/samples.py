@@ -5,6 +5,7 @@ Each line has a *draw*, a hash of its place. A label's sample is its lines with 
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from operator import itemgetter
 from zlib import crc32
 
@@ -76,15 +77,14 @@ def _stirred(values: Hashes) -> Hashes:
 
 
 def _excerpts(batch: Batch, pieces: Pieces, chosen: list[int]) -> Iterator[Row]:
-    """`chosen` is in order, so that a long document's characters are counted once."""
-    counted = characters = 0
-    for piece in chosen:
-        document, first_byte = pieces.documents.item(piece), pieces.starts.item(piece)
-        if counted <= batch.offsets.item(document):
-            counted, characters = batch.offsets.item(document), 0
-        characters += len(batch.data[counted:first_byte].decode())
-        counted = first_byte
-        line = batch.data[first_byte : pieces.starts.item(piece + 1)].decode()
-        text = line.strip()
-        start = characters + len(line) - len(line.lstrip())
-        yield {**batch.place(document), "start": start, "end": start + len(text), "excerpt": text[:_EXCERPT_CHARACTERS]}
+    """`chosen` is in order, so that a document is named, and its characters are counted, only once."""
+    for document, own in groupby(chosen, key=pieces.documents.item):
+        place, counted, characters = batch.place(document), batch.offsets.item(document), 0
+        for piece in own:
+            first_byte = pieces.starts.item(piece)
+            characters += len(batch.data[counted:first_byte].decode())
+            counted = first_byte
+            line = batch.data[first_byte : pieces.starts.item(piece + 1)].decode()
+            text = line.strip()
+            start = characters + len(line) - len(line.lstrip())
+            yield {**place, "start": start, "end": start + len(text), "excerpt": text[:_EXCERPT_CHARACTERS]}
