@@ -13,6 +13,7 @@ from contam.report.corpus_sections import benchmark_sections, label_sources, tas
 from contam.report.findings import BenchmarkFindings, TaskFindings
 from contam.report.gather import RunContents
 from contam.report.impact_sections import effect_charts, impact_blocks, impact_summary
+from contam.report.language_page import LANGUAGES_FILE, language_page, language_sentence, language_summary
 from contam.report.method_section import method_section, problem_section, settings_table
 from contam.report.model_scores import ModelScores
 from contam.report.other_sections import OtherFindings, other_sections, totals_sentence
@@ -28,6 +29,8 @@ _LEAST_HEAT_SOURCES, _HEAT_SOURCES = 6, 10
 
 
 def file_of(command: str, name: str) -> str:
+    if command == "languages":
+        return LANGUAGES_FILE
     return f"{'benchmark' if command == 'scan' else command}-{Run.file_name(name)}.html"
 
 
@@ -41,6 +44,7 @@ def detail_pages(run: Run, contents: RunContents) -> Iterator[Page]:
     scores = ModelScores(run, Criteria(contents.threshold, contents.leaked))
     yield from (_benchmark_page(contents, found, scores) for found in contents.benchmarks)
     yield from (_task_page(contents, task) for task in contents.labels)
+    yield from (language_page(contents, found) for found in contents.languages)
     for probe in contents.probes:
         if not _is_scanned(contents, probe):  # else it stands on its benchmark's page
             yield _probe_page(contents, probe, scores)
@@ -59,10 +63,13 @@ def overview(run: Run, contents: RunContents) -> Page:
             f"Annotated text was found for {holding} of {plural(len(findings), 'label task')}, in "
             f"{headlines.text_read(findings)}. No benchmark was scanned for."
         )
+    elif contents.languages:
+        lead = f"{language_sentence(contents.languages[0])} No benchmark was scanned for."
     elif contents.others:
         lead = "No benchmark was scanned for, and no labels."
     else:
         lead = "No corpus was read: this run holds only model evidence, which cannot rule contamination out."
+    findings += contents.languages
     sections = [
         *problem_section(findings),
         *_summaries(contents, ModelScores(run, Criteria(contents.threshold, contents.leaked))),
@@ -100,6 +107,7 @@ def _summaries(contents: RunContents, scores: ModelScores) -> Iterator[Section]:
         ]
         note = "The words that carry a task's labels, and the documents of each kind."
         yield Section("Label leakage", [TableBlock("", ["Task", "Annotated words", *KINDS], rows, note)])
+    yield from map(language_summary, contents.languages)
     outdated = [f"{name}: {sentence}" for name, sentences in contents.outdated.items() for sentence in sentences]
     if contents.impacts or outdated:
         effects = [*effect_charts(contents.impacts), impact_summary(contents.impacts)] if contents.impacts else []
