@@ -68,8 +68,8 @@ def unrelated(found, weight):
     return Examples(signs, np.zeros(len(signs), bool), np.full(len(signs), float(weight)))
 
 
-def word_search(benchmarks, screen, mesh=QUICK):
-    return WordSearch([Patterns(benchmark.items) for benchmark in benchmarks], mesh, np.array(screen, np.float32))
+def word_search(benchmarks, screen):
+    return WordSearch([Patterns(benchmark.items) for benchmark in benchmarks], QUICK, np.array(screen, np.float32))
 
 
 def measured(benchmarks, texts, step=1):

@@ -30,7 +30,7 @@ def parents_of(terms: Terms, bounds: Integers, weights: Weights, sought: Integer
 def _partners(terms: Terms, starts: Integers, ends: Integers, weights: Weights, firsts: Integers) -> Integers:
     """For each first parent, find another item that shares a rare term with it, or failing that any item, or -1.
 
-    It must not be nearly the same, or the decoy would be a real item.
+    It must be neither nearly the same nor far longer or shorter, or the decoy would be much like one real item.
     """
     following = np.empty(len(terms), np.int32)  # at a term of a question: the next item that has it, in a ring
     latest = np.full(len(weights), -1, np.int32)
@@ -52,7 +52,8 @@ def _partners(terms: Terms, starts: Integers, ends: Integers, weights: Weights, 
             other, closeness = signed(following[at]), weights[terms[at]] + 1.0
             if used_with[other] == first:
                 other, closeness = (first + 1 + (decoy + at) * _STRIDE) % len(starts), 0.5
-            if closeness > best and used_with[other] != first:
+            lengths = ends[first] - starts[first], ends[other] - starts[other]
+            if closeness > best and used_with[other] != first and max(lengths) <= 2 * min(lengths):
                 share = _share_held(terms[starts[other] : ends[other]], weights, latest, first)
                 if share <= _MOST_SHARED:
                     best, seconds[decoy] = closeness, other

@@ -1,7 +1,6 @@
 """The search for copies and rewordings together, since a passage that is a copy of one item rewords no other."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -27,7 +26,11 @@ class RewordingFinder:
         self.tables = {**copies.tables, "decoys": DECOYS, "passages": PASSAGES}
         patterns = copies.matcher.patterns[: len(copies.names)]
         self.search = WordSearch(patterns, THOROUGH if for_encoder else QUICK, word_screen())
-        self._for_encoder = for_encoder
+        self._doubtful = None
+        if for_encoder:
+            from contam.finders.reworded.doubtful import Doubtful  # with the language identifier
+
+            self._doubtful = Doubtful(self.search, copies.names)
 
     def lookup(self) -> None:
         """A rewording need hold no phrase of its item, so all of an index is read."""
@@ -41,10 +44,8 @@ class RewordingFinder:
         passages = self.scored_passages(batch, copies)
         if passages:
             self._add(batch, passages, tables)
-        if self._for_encoder:
-            from contam.finders.reworded.doubtful import passage_rows  # with the language identifier
-
-            tables["passages"] = passage_rows(batch, passages, self.copies.names, self.search)
+        if self._doubtful:
+            tables["passages"] = self._doubtful.rows(batch, passages)
         return tables
 
     def flush(self) -> Iterable[Found]:
@@ -70,7 +71,7 @@ class RewordingFinder:
 
     def _add(self, batch: Batch, passages: list[Passage], tables: dict[str, list[Row]]) -> None:
         matches = {match_key(row): row for row in tables["matches"]}
-        for passage in best_passages(passages, self.search):
+        for passage in winners(passages, self.search.benchmarks):
             name = self.copies.names[passage.benchmark]
             if passage.is_decoy:
                 tables["decoys"].append({"benchmark": name, "decoy": passage.profile, "score": passage.score})
@@ -90,12 +91,3 @@ class RewordingFinder:
 
 def match_key(row: Row) -> tuple[str, str, str, int]:
     return row["benchmark"], row["item"], row["shard"], row["line"]
-
-
-def best_passages(passages: Iterable[Passage], search: WordSearch) -> Iterator[Passage]:
-    def contest(passage: Passage) -> tuple[int, int]:
-        return passage.document, passage.benchmark
-
-    for (_, benchmark), rivals in groupby(sorted(passages, key=contest), key=contest):
-        own = search.benchmarks[benchmark]
-        yield from winners(list(rivals), own.parents, own.items)

@@ -1,47 +1,71 @@
 """Give each passage to the item that it is most like, so that an item's near twins are not flagged with it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from contam.finders.reworded.bar import LEAST_DECOY, LEAST_KEPT
+from contam.finders.reworded.profiles import Profiles
 from contam.finders.reworded.search import Passage
-from contam.text.arrays import Integers
 
 _TIE = 0.5  # scores so close do not tell which item is meant
 _PRESENT = LEAST_DECOY - 1
 _STRETCH = 512  # characters
 
 
-def winners(passages: Sequence[Passage], parents: Integers, items: int) -> list[Passage]:
-    """Of the passages of one benchmark in one document, return the best of each item and decoy that has no better rival.
+class Places:
+    """Some passages of one document, by where they are."""
 
-    A decoy is half of each parent, so it counts only where neither is about.
-    """
-    present = {passage.profile for passage in passages if not passage.is_decoy and passage.score >= _PRESENT}
+    def __init__(self) -> None:
+        self._by_stretch: dict[int, list[Passage]] = {}
+
+    def add(self, passage: Passage) -> None:
+        for stretch in _stretches(passage):
+            self._by_stretch.setdefault(stretch, []).append(passage)
+
+    def rivals(self, passage: Passage) -> Iterator[Passage]:
+        """Yield those that have most of their text in common with a passage, or most of its text. Some come twice."""
+        start, end = passage.span
+        for stretch in _stretches(passage):
+            for rival in self._by_stretch.get(stretch, ()):
+                shared = min(end, rival.span[1]) - max(start, rival.span[0])
+                if 2 * shared > min(end - start, rival.span[1] - rival.span[0]):
+                    yield rival
+
+
+def _stretches(passage: Passage) -> range:
+    return range(passage.span[0] // _STRETCH, passage.span[1] // _STRETCH + 1)
+
+
+def winners(passages: Iterable[Passage], benchmarks: Sequence[Profiles]) -> Iterator[Passage]:
+    """Yield, for each document, the best passage of each item and decoy that has no better rival in its benchmark."""
+    for (_, benchmark), rivals in groupby(sorted(passages, key=_contest), key=_contest):
+        yield from _winners(sorted(rivals, key=lambda passage: -passage.score), benchmarks[benchmark])
+
+
+def _contest(passage: Passage) -> tuple[int, int]:
+    return passage.document, passage.benchmark
+
+
+def _winners(best_first: Sequence[Passage], own: Profiles) -> list[Passage]:
+    present = {passage.profile for passage in best_first if passage.score >= _PRESENT}
     best: dict[int, Passage] = {}
-    standing: dict[int, list[Passage]] = {}  # by each stretch of the document that they touch
-    for passage in sorted(passages, key=lambda passage: -passage.score):
+    places = Places()
+    for passage in best_first:
         if passage.score < LEAST_DECOY:
             break
-        stretches = range(passage.span[0] // _STRETCH, passage.span[1] // _STRETCH + 1)
-        if _is_beaten(passage, (rival for stretch in stretches for rival in standing.get(stretch, ()))):
+        # A decoy is half of each parent, so it shows chance only where neither is about.
+        if passage.is_decoy and not present.isdisjoint(own.parents[passage.profile - own.items].tolist()):
             continue
-        if not passage.is_decoy:
-            for stretch in stretches:
-                standing.setdefault(stretch, []).append(passage)
-        if (
-            present.isdisjoint(parents[passage.profile - items].tolist())
-            if passage.is_decoy
-            else passage.score >= LEAST_KEPT
-        ):
+        if any(_beats(rival, passage) for rival in places.rivals(passage)):
+            continue
+        places.add(passage)
+        if passage.is_decoy or passage.score >= LEAST_KEPT:
             best.setdefault(passage.profile, passage)
     return [best[profile] for profile in sorted(best)]
 
 
-def _is_beaten(passage: Passage, rivals: Iterable[Passage]) -> bool:
-    start, end = passage.span
-    for rival in rivals:
-        shared = min(end, rival.span[1]) - max(start, rival.span[0])
-        is_same_place = 2 * shared > min(end - start, rival.span[1] - rival.span[0])
-        if is_same_place and (rival.score > passage.score + _TIE or rival.profile == passage.profile):
-            return True
-    return False
+def _beats(rival: Passage, passage: Passage) -> bool:
+    """`rival` has the higher score. A decoy never takes a passage from an item."""
+    if passage.is_decoy or rival.profile == passage.profile:
+        return True
+    return not rival.is_decoy and rival.score > passage.score + _TIE

@@ -1,8 +1,10 @@
 """Find the passages of a batch that share enough words with an item or a decoy to be worth scoring."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from contam.benchmarks.parts import Anatomy
 from contam.finders.answers.page import HitPage, Span
 from contam.finders.overlap.patterns import Patterns
 from contam.finders.reworded.lexicon import Terms
-from contam.finders.reworded.profiles import PROFILE, SLOT, profiles_of
+from contam.finders.reworded.profiles import FEWEST_TERMS, PROFILE, SLOT, profiles_of
 from contam.finders.reworded.sentences import form_signs, lacks_formulas, whole_sentences
 from contam.finders.reworded.waking import Mesh, Sieve
 from contam.finders.reworded.windows import SIGNS, Signs, measure
@@ -18,8 +20,17 @@ from contam.finders.reworded.wording import question_of
 from contam.text.arrays import Flags, Integers
 from contam.text.tokens import Tokens
 
-QUICK = Mesh(pair=4.5, share=0.28, weight=7.5)
-THOROUGH = Mesh(pair=3.5, share=0.2, weight=5.0)  # for when an encoder follows, beside which this costs nothing
+
+class Effort(NamedTuple):
+    mesh: Mesh
+    fewest_terms: int  # that a passage must share with its item
+    leniency: float  # of the screen
+
+
+QUICK = Effort(Mesh(pair=4.5, share=0.28, weight=7.5), FEWEST_TERMS, leniency=0)
+THOROUGH = Effort(Mesh(pair=3.0, share=0.2, weight=5.0), fewest_terms=2, leniency=4)  # for when an encoder follows
+
+_TERMS = SIGNS.index("terms")
 _NOTHING = np.empty((0, 4), np.int64), np.empty((0, len(SIGNS)), np.float32)
 
 
@@ -38,9 +49,11 @@ class Passage:
 class WordSearch:
     """The profiles of all benchmarks are searched for as one list, but no benchmark bears on another's passages."""
 
-    def __init__(self, benchmarks: Sequence[Patterns], mesh: Mesh, screen: Signs) -> None:
+    def __init__(self, benchmarks: Sequence[Patterns], effort: Effort, screen: Signs) -> None:
         self.patterns = benchmarks
-        self.screen = screen
+        self._screen = screen.copy()
+        self._screen[:, -1] += effort.leniency
+        self._fewest_terms = effort.fewest_terms
         self.lexicon, self.benchmarks = profiles_of(benchmarks)
         self.is_sought = [bool(own.is_sought.any()) for own in self.benchmarks]
         sizes = [len(own.profiles) for own in self.benchmarks]
@@ -53,7 +66,7 @@ class WordSearch:
         self._parents = np.full((len(self._profiles), 2), -1)  # of the decoys
         for first, own in zip(self._firsts.tolist(), self.benchmarks, strict=False):
             self._parents[first + own.items : first + len(own.profiles)] = first + own.parents
-        self._sieve = Sieve(self._profiles, self._slots, len(self.lexicon), mesh)
+        self._sieve = Sieve(self._profiles, self._slots, len(self.lexicon), effort.mesh)
         self._slot_of = np.full(len(self.lexicon), -1, np.int16)
 
     def passages(self, tokens: Tokens, copied: Mapping[int, Flags]) -> Iterator[Passage]:
@@ -103,7 +116,9 @@ class WordSearch:
 
     def _measure(self, text: Terms, bounds: Integers, woken: Integers) -> tuple[Integers, Signs]:
         lexicon = self.lexicon.kinds, self.lexicon.is_asking
-        return measure(text, bounds, woken, self._profiles, self._slots, lexicon, self._slot_of, self.screen)
+        rows, signs = measure(text, bounds, woken, self._profiles, self._slots, lexicon, self._slot_of, self._screen)
+        has_enough = signs[:, _TERMS] > math.log(self._fewest_terms - 0.5)
+        return rows[has_enough], signs[has_enough]
 
     def _benchmarks_of(self, rows: Integers) -> Integers:
         return self._firsts.searchsorted(rows[:, 0], "right") - 1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contam.finders.reworded.lexicon import EVERYDAY, NAME, NUMBER, WORD, Terms, Weights
-from contam.finders.reworded.profiles import FEWEST_TERMS, Records
+from contam.finders.reworded.profiles import Records
 from contam.finders.reworded.waking import reach_of
 from contam.finders.reworded.wording import ANSWER, OTHER_CHOICES, QUESTION
 from contam.text.arrays import Bytes, Flags, Integers
@@ -119,8 +119,7 @@ def measure(
             _sum_up(profile, own, marks, signs[count])
             passages[count, 0], passages[count, 1] = number, document
             passages[count, 2], passages[count, 3] = bounds[document] + first, bounds[document] + last
-            has_enough = signs[count, _TERMS] > math.log(FEWEST_TERMS - 0.5)
-            count += has_enough and _weighed(signs[count], screen[signed(profile["is_code"])]) >= 0
+            count += _weighed(signs[count], screen[signed(profile["is_code"])]) >= 0
         for at in range(len(own)):
             slot_of[own[at]["term"]] = -1
     return passages[:count], signs[:count]

@@ -1,0 +1,59 @@
+"""Choose the little of a corpus that an encoder is to read."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from contam.corpus.batch import Batch
+from contam.finders.reworded.foreign import foreign_passages, is_like_a_task
+from contam.finders.reworded.rivalry import Places
+from contam.finders.reworded.rows import surroundings
+from contam.finders.reworded.search import Passage, WordSearch
+from contam.store.rows import Row
+
+_LEAST_SCORE = 2.0  # by its words
+_BEHIND = 5.0  # A passage so far behind another at its place has lost.
+_AFTER = 800  # characters kept after a passage, for its answer
+_MOSTLY = 0.9
+
+
+class Doubtful:
+    def __init__(self, search: WordSearch, names: Sequence[str]) -> None:
+        self._names = names
+        self._only_tasks = all(
+            sum(bool(item.choices) or is_like_a_task(item.input) for item in patterns.items)
+            >= _MOSTLY * len(patterns.items)
+            for patterns in search.patterns
+        )
+
+    def rows(self, batch: Batch, passages: Sequence[Passage]) -> list[Row]:
+        """Return rows of `PASSAGES`, by document: those that share words with an item, and those in other languages."""
+        found: list[tuple[int, Row]] = []
+        for one in _in_the_running(passages):
+            row = {
+                "benchmark": self._names[one.benchmark],
+                "profile": one.profile,
+                "score": one.score,
+                "signs": one.signs,
+            }
+            found.append((one.document, row | _placed(batch, one.document, one.text, one.span)))
+        for document, text, span in foreign_passages(batch, self._only_tasks):
+            found.append((document, {"benchmark": ""} | _placed(batch, document, text, span)))
+        return [row for _, row in sorted(found, key=lambda entry: entry[0])]
+
+
+def _placed(batch: Batch, document: int, text: str, span: tuple[int, int]) -> Row:
+    return batch.place_at(document, span[0]) | surroundings(text, span, _AFTER)
+
+
+def _in_the_running(passages: Sequence[Passage]) -> Iterator[Passage]:
+    """Yield each profile's best passage in each document, unless it is hopeless."""
+    for _, group in groupby(passages, key=lambda one: (one.document, one.benchmark)):
+        places = Places()
+        seen = set()
+        for one in sorted(group, key=lambda one: -one.score):
+            if one.score < _LEAST_SCORE or one.profile in seen:
+                continue
+            if all(rival.is_decoy or rival.score < one.score + _BEHIND for rival in places.rivals(one)):
+                places.add(one)
+                seen.add(one.profile)
+                yield one
