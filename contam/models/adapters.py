@@ -47,6 +47,8 @@ class SoftPrompts(Adapter):
         self._encoder = engine.encoder
         self._tuning = tuning
         layer = (model.get_encoder() if engine.kind == "encoder-decoder" else model).get_input_embeddings()
+        reader = model.get_encoder() if engine.kind == "encoder-decoder" else engine.network.body
+        self._ids: Tensor | None = None
         with torch.no_grad():
             common = layer(engine.network.tensor(self._common_tokens())).float()
             self._scale = float(common.square().mean().sqrt()) / _HELD_SIZE
@@ -58,7 +60,8 @@ class SoftPrompts(Adapter):
         if any(prompt.shape != (tuning.length, common.shape[1]) for prompt in prompts):
             raise ContamError(f"{saved}: the prompts do not fit {engine.model.name}. Use the model they were tuned on.")
         self.parameters = [torch.nn.Parameter(prompt / self._scale) for prompt in prompts]
-        layer.register_forward_pre_hook(self._hide)
+        # Hidden from the whole model, since it may look ids up elsewhere too, as Gemma 4 does for each layer.
+        reader.register_forward_pre_hook(self._hide, with_kwargs=True)
         layer.register_forward_hook(self._fill)
 
     def inserted(self, query: Query, prompt: int) -> Query:
@@ -98,12 +101,14 @@ class SoftPrompts(Adapter):
         drawn = common[torch.randperm(max(length, len(common)))[:length] % len(common)]
         return torch.cat([labels, drawn])[:length] if self._tuning.start == "labels" else drawn
 
-    def _hide(self, _layer: Any, inputs: tuple[Tensor]) -> tuple[Tensor]:
-        self._ids = inputs[0]
-        return (inputs[0].clamp(min=0),)
+    def _hide(self, _reader: Any, arguments: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        self._ids = options.get("input_ids")
+        return arguments, options if self._ids is None else options | {"input_ids": self._ids.clamp(min=0)}
 
     def _fill(self, _layer: Any, _inputs: Any, output: Tensor) -> Tensor:
-        ids = self._ids.to(output.device)
+        if self._ids is None:  # as when a decoder shares the layer
+            return output
+        ids, self._ids = self._ids.to(output.device), None
         vectors = (torch.cat(list(self.parameters)) * self._scale).to(output.dtype)
         return torch.where(ids[..., None] < 0, vectors[(-1 - ids).clamp(min=0)], output)
 
@@ -136,12 +141,25 @@ class PeftAdapter(Adapter):
         self.parameters = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         if tuning.method == "prefix":
             engine.network.prefix = self._model.get_prompt
+            _check_prefix(engine)
             engine.tree = None
             engine.encoder.window -= tuning.length
 
     def save(self, folder: Path) -> None:
         self._model.save_pretrained(folder, save_embedding_layers=False)
         (folder / "README.md").unlink(missing_ok=True)  # an empty model card
+
+
+@torch.no_grad()
+def _check_prefix(engine: Engine) -> None:
+    """PEFT gives each layer the same heads of keys and values. DeepSeek's models, for one, cache something else."""
+    ids = np.array([5, 6, 7])
+    try:
+        engine.retry_on_oom(lambda: engine.network.states([Query.following(ids, 1, source=ids)]))
+    except (RuntimeError, TypeError, IndexError, AttributeError) as error:
+        raise ContamError(
+            f"{engine.model.name}: a prefix does not fit the keys and values that it caches. Use --method soft or lora."
+        ) from error
 
 
 def _decoder_shape(config: Any) -> dict[str, Any]:

@@ -9,8 +9,11 @@ import numpy as np
 
 from contam.errors import ContamError
 from contam.models.batches import within_budget
+from contam.models.chat import Chat
+from contam.models.context import usual_window
 from contam.models.queries import NO_IDS, Blank, Ids, Query, common_length
 from contam.models.settings import Kind, Model
+from contam.progress import log
 
 _CHARACTERS_AT_ONCE = 1 << 21
 # Where two stretches of tokens are joined, so many characters are read twice, and so many tokens must agree.
@@ -23,7 +26,8 @@ class Encoder:
         self.tokenizer = tokenizer
         self.kind = kind
         self.name = model.name
-        self.window = model.window or context
+        self.context = context
+        self.window = model.window or usual_window(config, context)
         self.stride = model.stride or max(1, self.window // 2)
         if self.window > context:
             raise ContamError(f"--window {self.window}: {model.name} reads at most {context} tokens. Lower it.")
@@ -32,8 +36,11 @@ class Encoder:
         # GPT-2 and its kin spell everything, and call their end token unknown.
         self.unknown = tokenizer.unk_token_id if tokenizer.unk_token_id != tokenizer.eos_token_id else None
         self.opening = self.closing = self._decoder_start = NO_IDS
-        if kind == "causal":
-            self.opening = self._start_token(model.start_token, config)
+        self.chat = self._chat(model)
+        if self.chat:
+            self.opening = self.encode([self.chat.before])[0]
+        elif kind == "causal":
+            self.opening = self._start_tokens(model.start_token, config)
         elif model.start_token != "auto":
             raise ContamError(f"--start-token: is for causal models, and {model.name} is {kind}. Leave it out.")
         else:
@@ -44,6 +51,11 @@ class Encoder:
                     f"{model.name}: its decoder has no first token. Set decoder_start_token_id in its config."
                 )
             self._decoder_start = np.array([config.decoder_start_token_id, *self.opening])
+
+    @property
+    def start_text(self) -> str:
+        """The opening tokens as the vocabulary spells them, unless they come from a chat template."""
+        return "" if self.chat else "".join(self.tokenizer.convert_ids_to_tokens(self.opening.tolist()))
 
     def encode(self, texts: Sequence[str]) -> list[Ids]:
         """Tokenise, adding nothing. For a masked model, `[MASK]` or `[SEP]` in a text is only text."""
@@ -68,22 +80,21 @@ class Encoder:
     def spelt_bytes(self, text: str, has_unknown: bool) -> int:
         """Count a text's bytes, less those of unknown tokens and of a first token that nothing predicts."""
         text = text.encode(errors="replace").decode()
-        start = "".join(self.tokenizer.convert_ids_to_tokens(self.opening.tolist()))
-        skips_first = self.kind == "causal" and text.startswith(start)
-        if not (skips_first or has_unknown):
+        # A text that brings its own opening, or gets none, begins with tokens that nothing predicts.
+        gets_opening = self.chat.before if self.chat else not text.startswith(self.start_text)
+        unscored = max(1, len(self.opening)) if self.kind == "causal" and not gets_opening else 0
+        if not (unscored or has_unknown):
             return len(text.encode())
         if not self.tokenizer.is_fast:  # it has no offsets
-            ids = self.encode([text])[0]
-            if skips_first:
-                ids = ids[1:]
+            ids = self.encode([text])[0][unscored:]
             return len(self.tokenizer.decode(ids[ids != self.unknown].tolist()).encode())
         found = self._tokenised([text], return_offsets_mapping=True)
         spans = found["offset_mapping"][0]
         counted = np.ones(len(text), bool)
-        if skips_first and spans:
-            skipped = spans[0][1]
-            if len(spans) > 1:  # a character that the second token completes still counts
-                skipped = min(skipped, spans[1][0])
+        if 0 < unscored <= len(spans):
+            skipped = spans[unscored - 1][1]
+            if len(spans) > unscored:  # a character that the next token completes still counts
+                skipped = min(skipped, spans[unscored][0])
             counted[:skipped] = False
         for token, (begin, end) in zip(found["input_ids"][0], spans, strict=True):
             if token == self.unknown:
@@ -91,12 +102,26 @@ class Encoder:
         return len("".join(compress(text, counted)).encode())
 
     def framed(self, ids: Ids) -> Ids:
-        """Add the model's opening and closing tokens. A text that has the start token gets no second one."""
-        opened = self.kind == "causal" and common_length(ids, self.opening) == 1
-        return ids if opened else np.concatenate([self.opening, ids, self.closing])
+        """Add the model's opening and closing tokens. A text that has its start tokens gets no second ones."""
+        if self.chat:  # they are in the text, from `readings` or `asking`
+            return ids
+        if self.kind == "causal" and common_length(ids, self.opening) == len(self.opening):
+            return ids
+        return np.concatenate([self.opening, ids, self.closing])
 
-    def windows(self, ids: Ids, first: int = 1) -> Iterator[Query]:
-        """Score each of `ids[first:]` once, sliding the window where they do not fit."""
+    def readings(self, texts: Sequence[str]) -> list[Ids]:
+        """Give all that a causal model reads for each text. In a chat, the text is the user's message."""
+        lead = self.chat.before if self.chat else ""
+        return list(map(self.framed, self.encode([lead + text for text in texts])))
+
+    def asking(self, prompt: str) -> str:
+        """Give the text that a causal model's answer to a prompt follows."""
+        return self.chat.asking(prompt) if self.chat else prompt
+
+    def windows(self, ids: Ids, first: int | None = None) -> Iterator[Query]:
+        """Score each of `ids[first:]` once, sliding the window where they do not fit. By default, skip the opening."""
+        if first is None:
+            first = max(1, common_length(ids, self.opening))
         while first < len(ids):
             end = min(len(ids), max(self.window + 1, first + self.stride))
             start = max(0, end - 1 - self.window)
@@ -132,8 +157,9 @@ class Encoder:
         # The whole text is tokenised, because a context on its own can end in other tokens.
         texts = []
         for blank in blanks:
-            texts.append(blank.before)
-            texts += [blank.before + answer + blank.after for answer in blank.answers]
+            before = self.asking(blank.before)
+            texts.append(before)
+            texts += [before + answer + blank.after for answer in blank.answers]
         encoded = map(self.framed, self.encode(texts))
         fillings = []
         for blank in blanks:
@@ -192,10 +218,24 @@ class Encoder:
         ids = np.array(framed)
         return ids[:start], ids[start + len(plain) :]
 
-    def _start_token(self, wanted: str, config: Any) -> Ids:
+    def _chat(self, model: Model) -> Chat | None:
+        if not model.chat_template:
+            if self.kind == "causal" and self.tokenizer.chat_template:
+                log.info(f"{self.name} has a chat template, and is scored without it. --chat-template uses it.")
+            return None
+        if self.kind != "causal":
+            raise ContamError(f"--chat-template: is for causal models, and {self.name} is {self.kind}. Leave it out.")
+        if model.start_token != "auto":
+            raise ContamError("--start-token: a chat template brings its own. Leave out one of the two options.")
+        return Chat.of(self.tokenizer, self.name)
+
+    def _start_tokens(self, wanted: str, config: Any) -> Ids:
         if wanted == "none":
             return NO_IDS
         if wanted == "auto":
+            own, _ = self._frame()
+            if len(own):  # GLM's are two
+                return own
             # With no start token of its own, a model has seen documents begin after the end token.
             known = self.tokenizer.bos_token_id, getattr(config, "bos_token_id", None), self.tokenizer.eos_token_id
             return np.array([token for token in known if token is not None][:1], np.int64)

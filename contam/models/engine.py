@@ -6,12 +6,14 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from contam.errors import ContamError
 from contam.models.batches import merged, new_tokens, padded_batches, within_budget
 from contam.models.encoder import Encoder
 from contam.models.journal import Journal
 from contam.models.loading import LoadedModel, load
+from contam.models.memory import is_out_of_memory, ways_to_save
 from contam.models.network import Network
 from contam.models.queries import Query, Values
 from contam.models.settings import Kind, Model
@@ -24,7 +26,8 @@ _BATCHES_PER_PIECE = 8  # between two entries in the journal, and two waits for 
 _WIDEST_STEP = {"cpu": 384, "mps": 1024, "cuda": 2048}  # a tree's attention grows with the square of this
 _PASS_TOKENS = {"cpu": 24, "mps": 256, "cuda": 2048}  # what a forward pass costs, however few its tokens
 _TREE_COST = 1.3  # of a token in a tree, against one in a padded batch
-_SMALLEST_BUDGET = 8
+# Not cuDNN's, which recent GPUs prefer: it builds a plan for each new shape, and nearly every batch here has one.
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Engine:
@@ -34,9 +37,11 @@ class Engine:
         self.version = loaded.version
         self.encoder = Encoder(model, loaded.tokenizer, loaded.kind, loaded.network.config, loaded.context)
         self.network = Network(loaded, model.batch_tokens)
-        if self.kind == "causal" and self.network.looks_ahead():
-            raise ContamError(f"{model.name}: sees the tokens that it is to predict. Name a causal or masked model.")
-        self.tree = Tree.of(self.network)
+        self._saved_dtype = loaded.saved_dtype
+        self._quantisation = loaded.quantisation
+        self.tree: Tree | None = None
+        self.retry_on_oom(self._try_out)
+        self.network.batch.restore()  # the trials were too small to say anything of it
         self.journal = Journal(journal.folder if journal else None, repr(self.settings))
         if model.compile:
             self.network.compile()
@@ -58,7 +63,9 @@ class Engine:
             "kind": self.kind,
             "device": self.network.device.type,
             "dtype": str(self.network.model.dtype).removeprefix("torch."),
-            "start_token": "".join(encoder.tokenizer.convert_ids_to_tokens(encoder.opening.tolist())) or None,
+            "quantisation": self._quantisation,
+            "start_token": encoder.start_text or None,
+            "chat_template": str(encoder.chat) if encoder.chat else None,
             "window": encoder.window,
             "stride": encoder.stride,
         }
@@ -79,7 +86,8 @@ class Engine:
             costs = [distinct[number].length for number in order]
         answers: dict[int, Values] = {}
         total = max(1, sum(costs))
-        for piece in within_budget(costs, _BATCHES_PER_PIECE * self.network.batch_tokens):
+        # Cut by the full batch size, so that the journal knows the pieces whatever memory did.
+        for piece in within_budget(costs, _BATCHES_PER_PIECE * self.network.batch.most):
             part = [distinct[number] for number in order[piece]]
             compute = partial(self.retry_on_oom, partial(read_part, part, standardise))
             values = self.journal.recall(_journal_key(part, standardise), compute)
@@ -100,26 +108,33 @@ class Engine:
 
     def room_for(self, length: int, unshared: int) -> int:
         """Say how many growing texts to `extend` at once. Each reaches `length` tokens, `unshared` of them its own."""
-        if self.tree and length > self.tree.reach:
-            return 1
-        return max(1, min(2 * self.network.batch_tokens, 8192) // max(1, unshared))
+        tokens = min(2 * self.network.batch_tokens, 8192)
+        if self.tree:
+            if length > self.tree.reach:
+                return 1
+            tokens = min(tokens, (self.tree.room - length) // 2)  # the other half is for the branches that die
+        return max(1, tokens // max(1, unshared))
 
     def retry_on_oom(self, work: Callable[[], T]) -> T:
-        """Do `work`, halving the batches each time that memory runs out."""
+        """Do `work`, halving the batches each time that memory runs out. They grow back as later work succeeds."""
+        network = self.network
         while True:
             try:
-                return work()
-            except RuntimeError as error:
-                if not isinstance(error, torch.OutOfMemoryError) and not _short_of_memory(error):
+                with sdpa_kernel(_ATTENTION_KERNELS):
+                    result = work()
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
                     raise
-                if self.network.batch_tokens <= _SMALLEST_BUDGET:
+                if not network.batch.halve():
                     raise ContamError(
-                        f"{self.model.name}: out of memory on {self.network.device}, even on one text at a time. "
-                        "Lower --window, or use --dtype float16 or a smaller model."
+                        f"{self.model.name}: out of memory on {network.device}, even on one text at a time. "
+                        f"Lower --window, or use {ways_to_save(network.model.dtype, self._saved_dtype)}."
                     ) from error
+            else:
+                network.batch.note_success()
+                return result
             # Outside the handler, whose traceback holds the tensors.
-            self.network.batch_tokens //= 2
-            log.info(f"Out of memory: going on with batches of {self.network.batch_tokens:,} tokens.")
+            log.info(f"Out of memory: going on with batches of {network.batch_tokens:,} tokens.")
             if self.tree:
                 self.tree.clear()
             torch.cuda.empty_cache()
@@ -128,11 +143,20 @@ class Engine:
         """Bring results from the device, refusing any that overflowed."""
         array = values.float().cpu().numpy().astype(np.float64)
         if not np.isfinite(array).all():
+            wider = "bfloat16 or float32" if self.network.model.dtype == torch.float16 else "float32"
             raise ContamError(
                 f"{self.model.name}: gave values that are not finite in {self.settings['dtype']}. "
-                "Use --dtype float32; if that fails too, its weights are damaged."
+                f"Use --dtype {wider}; if that fails too, its weights are damaged."
             )
         return array
+
+    def _try_out(self) -> None:
+        self.network.prepare()
+        if self.kind == "causal" and self.network.looks_ahead():
+            raise ContamError(
+                f"{self.model.name}: sees the tokens that it is to predict. Name a causal or masked model."
+            )
+        self.tree = Tree.of(self.network)
 
     def _worth_sharing(self, queries: Sequence[Query], costs: Sequence[int]) -> bool:
         if not self.tree or not queries:
@@ -159,11 +183,6 @@ class Engine:
         if sum(new_tokens(queries)) > 16 * self.network.batch_tokens:  # memory is short
             return self._read_shared(queries, standardise=False)
         return self.numbers(tree.read(queries, forget=forget))
-
-
-def _short_of_memory(error: RuntimeError) -> bool:
-    # The CPU and MPS raise no error of their own kind.
-    return "out of memory" in str(error) or "can't allocate memory" in str(error)
 
 
 def _by_query(values: Values, queries: Sequence[Query]) -> list[Values]:

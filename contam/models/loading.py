@@ -12,9 +12,12 @@ import torch
 import transformers
 from safetensors import SafetensorError
 from transformers.models.auto import modeling_auto
+from transformers.quantizers.auto import AutoHfQuantizer
 from transformers.utils.hub import cached_file
 
 from contam.errors import ContamError
+from contam.models.context import context_length
+from contam.models.memory import is_out_of_memory, offloaded_share, room_for_weights, ways_to_save
 from contam.models.settings import DTYPES, Kind, Model
 from contam.progress import log
 
@@ -23,8 +26,6 @@ _CLASSES: dict[Kind, Any] = {
     "masked": transformers.AutoModelForMaskedLM,
     "encoder-decoder": transformers.AutoModelForSeq2SeqLM,
 }
-_UNLIMITED = 1 << 20
-_USUAL_CONTEXT = 2048
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,8 @@ class LoadedModel:
     kind: Kind
     context: int  # the most tokens that it can read at once
     version: str  # the hub's commit, or a digest of the folder's files
+    saved_dtype: torch.dtype | None = None
+    quantisation: str | None = None  # the method's name
 
 
 @contextmanager
@@ -71,35 +74,105 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
                 f"{model.name}: this probe needs a {' or '.join(kinds)} model, and this one is {kind}. "
                 "Name another with --model."
             )
-        if model.dtype == "bfloat16" and config.dtype == torch.float16:
-            log.warning(f"{model.name} was saved in float16, and bfloat16 keeps fewer digits. Prefer --dtype float16.")
+        quantisation = _quantisation(model, config)
+        _warn_of_precision(model, config.dtype)
         version = _version(model)
         tokenizer = transformers.AutoTokenizer.from_pretrained(model.name, **source)
-        network, report = _CLASSES[kind].from_pretrained(
-            model.name,
-            dtype="float32" if model.dtype == "auto" and device == "cpu" else model.dtype,
-            device_map=_device_map(device),
-            output_loading_info=True,
-            **source,
-        )
+        with _explained_weights(model, device, config.dtype, quantisation):
+            network, report = _auto_class(config, kind).from_pretrained(
+                model.name, dtype=_dtype(model, device), output_loading_info=True, **_placement(device), **source
+            )
     _check_whole(model, sorted(report["missing_keys"]), tokenizer)
+    if offloaded := offloaded_share(network, device):
+        log.warning(
+            f"{model.name}: {offloaded:.0%} of its weights do not fit on the GPUs, and are fetched from main memory "
+            f"or the disk in every pass, which is slow. Use more GPUs, or {ways_to_save(network.dtype, config.dtype)}."
+        )
     network.eval().requires_grad_(False)
-    return LoadedModel(network, tokenizer, kind, _context(network, tokenizer, kind), version)
+    context = context_length(network, tokenizer, kind)
+    return LoadedModel(network, tokenizer, kind, context, version, config.dtype, quantisation)
 
 
 @contextmanager
 def _explained_failure(model: Model) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, RuntimeError, MemoryError, ImportError, SafetensorError) as error:
+        if is_out_of_memory(error):
+            raise ContamError(f"{model.name}: memory ran out while it was loading. Use a smaller model.") from error
+        if isinstance(error, ImportError):
+            raise ContamError(f"{model.name}: needs a library that is not installed. {_sentence(error)}") from error
         if "trust_remote_code" in str(error):
             raise ContamError(
                 f"{model.name}: needs to run its own code. If you trust its authors, add --trust-remote-code."
             ) from error
         raise ContamError(
-            f"{model.name}: cannot be loaded as a language model ({str(error).strip().splitlines()[0]}). "
+            f"{model.name}: cannot be loaded as a language model ({_first_line(error)}). "
             "Give a hub name, such as EleutherAI/pythia-160m, or a folder written by save_pretrained."
         ) from error
+
+
+@contextmanager
+def _explained_weights(
+    model: Model, device: str, saved_dtype: torch.dtype | None, quantisation: str | None
+) -> Iterator[None]:
+    """Explain why a model that is known to be a language model did not get its weights."""
+    dtype = _dtype(model, device)
+    used = (saved_dtype or torch.float32) if dtype == "auto" else getattr(torch, dtype)
+    remedy = f"Use a --device with more memory, or {ways_to_save(used, saved_dtype)}."
+    try:
+        yield
+    except Exception as error:  # each quantiser's library has errors of its own
+        if is_out_of_memory(error):
+            raise ContamError(f"{model.name}: memory ran out while it was loading. {remedy}") from error
+        if quantisation and not isinstance(error, OSError | SafetensorError):  # else the files are at fault
+            raise ContamError(
+                f"{model.name}: is quantised with {quantisation}, which cannot run here. {_sentence(error)} "
+                "Put that right, or name a checkpoint that is not quantised."
+            ) from error
+        if "automatic conversion of the weights" in str(error):  # transformers keeps the cause to itself
+            raise ContamError(
+                f"{model.name}: its weights could not be rearranged, as happens when memory runs out. {remedy}"
+            ) from error
+        raise
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def _sentence(error: Exception) -> str:
+    return f"{_first_line(error).rstrip('. ')}."
+
+
+def _quantisation(model: Model, config: Any) -> str | None:
+    """Name the method that the checkpoint was quantised with, if any."""
+    parts = config, config.get_text_config(decoder=True)
+    settings = next(filter(None, (getattr(part, "quantization_config", None) for part in parts)), None)
+    if settings is None:
+        return None
+    is_bits_and_bytes = settings.get("load_in_4bit") or settings.get("load_in_8bit")  # older files name no method
+    method = "bitsandbytes" if is_bits_and_bytes else settings.get("quant_method")
+    # transformers would go on, and take the quantised numbers for the weights themselves.
+    if method is None or not AutoHfQuantizer.supports_quant_method(settings):
+        raise ContamError(
+            f"{model.name}: is quantised by a method that transformers does not know ({method or 'unnamed'}). "
+            "Name a checkpoint that is not quantised."
+        )
+    return str(method)
+
+
+def _dtype(model: Model, device: str) -> str:
+    return "float32" if model.dtype == "auto" and device == "cpu" else model.dtype
+
+
+def _warn_of_precision(model: Model, saved: torch.dtype | None) -> None:
+    if model.dtype == "bfloat16" and saved == torch.float16:
+        log.warning(f"{model.name} was saved in float16, and bfloat16 keeps fewer digits. Prefer --dtype float16.")
+    if model.dtype == "float16" and saved == torch.bfloat16:
+        log.warning(
+            f"{model.name} was saved in bfloat16. float16 is no smaller, and may overflow. Prefer --dtype bfloat16."
+        )
 
 
 def _check_whole(model: Model, missing: list[str], tokenizer: Any) -> None:
@@ -130,9 +203,23 @@ def _device(name: str) -> str:
     return name
 
 
-def _device_map(device: str) -> str:
+def _placement(device: str) -> dict[str, Any]:
+    if device != "cuda" or torch.cuda.device_count() == 1:
+        return {"device_map": device}
     # "sequential" fills one GPU before the next, so a model that fits is not spread.
-    return "sequential" if device == "cuda" and torch.cuda.device_count() > 1 else device
+    return {"device_map": "sequential", "max_memory": room_for_weights()}
+
+
+def _auto_class(config: Any, kind: Kind) -> Any:
+    """A model that also reads images or sound may have no class for text alone. It reads text all the same."""
+    own_classes = getattr(config, "auto_map", None) or {}
+    has_text_class = (
+        config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or "AutoModelForCausalLM" in own_classes
+    )
+    is_multimodal = config.model_type in modeling_auto.MODEL_FOR_MULTIMODAL_LM_MAPPING_NAMES
+    if kind == "causal" and is_multimodal and not has_text_class:
+        return transformers.AutoModelForMultimodalLM
+    return _CLASSES[kind]
 
 
 def _kind(config: Any) -> Kind:
@@ -144,20 +231,6 @@ def _kind(config: Any) -> Kind:
     )
     # BERT also loads as a causal model, which then sees the token that it is to predict.
     return "masked" if masked and not getattr(config, "is_decoder", False) else "causal"
-
-
-def _context(network: Any, tokenizer: Any, kind: Kind) -> int:
-    config = network.config.get_text_config()
-    stated = [getattr(config, name, None) for name in ("max_position_embeddings", "n_positions", "max_seq_len")]
-    rope = getattr(config, "rope_parameters", None) or {}
-    if rope.get("rope_type") == "longrope":  # past this length, a batch's longest text changes the others' scores
-        stated.append(rope.get("original_max_position_embeddings"))
-    positions = getattr(getattr(network.base_model, "embeddings", None), "position_embeddings", None)
-    if positions is not None and getattr(positions, "padding_idx", None) is not None:  # RoBERTa counts from there
-        stated.append(positions.num_embeddings - positions.padding_idx - 1)
-    if kind != "causal" or not any(stated):
-        stated.append(tokenizer.model_max_length)
-    return min((int(limit) for limit in stated if limit and 0 < limit <= _UNLIMITED), default=_USUAL_CONTEXT)
 
 
 def _version(model: Model) -> str:

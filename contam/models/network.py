@@ -8,25 +8,37 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from transformers import PreTrainedModel
 
 from contam.models.loading import LoadedModel
-from contam.models.queries import Ids, Query
+from contam.models.memory import BatchSize
+from contam.models.queries import NO_IDS, Ids, Query
 
 # Enough to keep the device busy; more only costs memory.
 _BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
 _CHUNK_LOGITS = {"cpu": 1 << 24, "mps": 1 << 26, "cuda": 1 << 28}
 _OFF_CENTRE = 16
+_ROWS_AT_ONCE = 4096
 
 
 class Network:
     def __init__(self, loaded: LoadedModel, batch_tokens: int | None) -> None:
         self.model = loaded.network
         self.kind = loaded.kind
-        self.device: torch.device = self.model.device
-        self.batch_tokens = batch_tokens or _BATCH_TOKENS[self.device.type]
+        # Weights that were offloaded are on no device until they are used.
+        placed = (weight.device for weight in self.model.parameters() if not weight.is_meta)
+        self.device: torch.device = next(placed, torch.device("cpu"))
+        self.batch = BatchSize(batch_tokens or _BATCH_TOKENS[self.device.type])
         self.prefix: Callable[[int], Any] | None = None  # from prefix tuning: keys and values for so many rows
-        self.body = self.model.base_model if self.kind == "masked" else self.model.get_decoder()
+        self.body = self.model
         self._padding = loaded.tokenizer.pad_token_id or 0
+
+    @property
+    def batch_tokens(self) -> int:
+        return self.batch.tokens
+
+    def prepare(self) -> None:
+        """Learn how best to run the model, from a few tokens. This comes before any other work."""
         self._split()
         if self.kind == "causal" and self.model.dtype != torch.float32:
             self._centre()
@@ -109,23 +121,37 @@ class Network:
 
     @torch.no_grad()
     def _split(self) -> None:
-        """Check that body and head together are the model. If not, the whole model serves as the body."""
-        tokens = self.tensor(np.array([[5, 6, 7]]))
+        """Find a body that, with the head, gives what the model gives. Failing that, the whole model is the body."""
+        ids = np.array([5, 6, 7])
+        tokens = self.tensor(ids[None])
         self._trial: dict[str, Any] = {"input_ids": tokens}
         if self.kind == "causal":
             self._trial["use_cache"] = False
         elif self.kind == "encoder-decoder":
             self._trial = {"encoder_outputs": self.model.get_encoder()(input_ids=tokens), "decoder_input_ids": tokens}
+        self.body = self._likely_body()
         outputs: list[Any] = []
         with self.body.register_forward_hook(lambda _module, _inputs, output: outputs.append(output)):
             expected = self.model(**self._trial).logits[0]
         self._vocabulary = expected.shape[-1]
-        if len(outputs) == 1 and isinstance(outputs[0], dict):
+        if self.body is not self.model and len(outputs) == 1 and isinstance(outputs[0], dict):
             self._output = outputs[0]
-            twice = self._head(self._output[0][0].repeat(2, 1))
+            # The body is run on its own, since a model may do more to its input than pass it on.
+            states = self.states([Query(ids, NO_IDS, NO_IDS, source=ids)])[0]
+            twice = self._head(states.repeat(2, 1))
             if twice.shape[0] == 6 and torch.allclose(twice[3:], expected, rtol=0.02, atol=0.02):
                 return
         self.body = self.model
+
+    def _likely_body(self) -> Any:
+        if self.kind == "masked":
+            return self.model.base_model
+        # get_decoder goes by the names of parts. For Llama 4 it gives the whole model, and for some their last layer.
+        named = self.model.get_decoder()
+        inner = named if isinstance(named, PreTrainedModel) else self.model
+        if self.kind == "causal" and inner.get_output_embeddings() is not None:
+            return next((part for part in inner.children() if isinstance(part, PreTrainedModel)), named)
+        return named
 
     @torch.no_grad()
     def looks_ahead(self) -> bool:
@@ -147,8 +173,10 @@ class Network:
             logits = self.model(**self._trial).logits.float()
         is_last_step = bool(outputs) and torch.equal(outputs[0].to(logits.device), logits)
         if is_last_step and logits.mean(-1).abs().max() > _OFF_CENTRE:
-            weight = layer.weight.float()
-            layer.weight = torch.nn.Parameter((weight - weight.mean(0)).to(layer.weight.dtype), requires_grad=False)
+            # In pieces: a large vocabulary's layer would take gigabytes in 32 bits.
+            mean = layer.weight.mean(0, dtype=torch.float32)
+            pieces = [(rows - mean).to(rows.dtype) for rows in layer.weight.split(_ROWS_AT_ONCE)]
+            layer.weight = torch.nn.Parameter(torch.cat(pieces), requires_grad=False)
 
     def _padded(self, rows: Sequence[Ids]) -> tuple[Tensor, Tensor]:
         lengths = np.array([len(row) for row in rows])

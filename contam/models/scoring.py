@@ -40,7 +40,7 @@ def score_texts(
             if engine.kind == "masked":
                 groups = [list(encoder.maskings(text, whole_words)) for text in texts[piece]]
             else:
-                groups = [list(encoder.windows(encoder.framed(ids))) for ids in encoder.encode(texts[piece])]
+                groups = [list(encoder.windows(ids)) for ids in encoder.readings(texts[piece])]
             scored += read_groups(engine, groups, standardise, partial(_in_units, advance, len(groups)))
     return scored
 
@@ -91,10 +91,12 @@ def check_fillings(engine: Engine, fillings: Sequence[Filling], names: Sequence[
 
 
 def check_length(engine: Engine, tokens: int, name: str) -> None:
-    if tokens > engine.encoder.window:
+    encoder = engine.encoder
+    if tokens > encoder.window:
+        longer = "a larger --window" if tokens <= encoder.context else "a model with a longer context"
         raise ContamError(
-            f"{name}: the prompt takes {tokens:,} tokens, and {engine.model.name} reads {engine.encoder.window:,}. "
-            "Use fewer demonstrations, shorter text, or a model with a longer context."
+            f"{name}: the prompt takes {tokens:,} tokens, and {engine.model.name} reads {encoder.window:,}. "
+            f"Use fewer demonstrations, shorter text, or {longer}."
         )
 
 

@@ -16,13 +16,15 @@ class Model:
     start_token: str = "auto"  # or "none", or a token of the vocabulary
     trust_remote_code: bool = False
     batch_tokens: int | None = None  # tokens in one forward pass; by default, what suits the device
-    window: int | None = None  # by default, the model's context
+    window: int | None = None  # by default, the model's context, or as much of it as its attention can hold
     stride: int | None = None  # new tokens in each later window; by default, half a window
     compile: bool = False
+    chat_template: bool = False  # put each text or prompt to the model as a user's message
 
     @property
     def label(self) -> str:
-        return f"{self.name}@{self.revision}" if self.revision else self.name
+        name = f"{self.name}@{self.revision}" if self.revision else self.name
+        return f"{name} + chat" if self.chat_template else name
 
     @classmethod
     def of(cls, model: "str | Model") -> "Model":

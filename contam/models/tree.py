@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
-from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
+from transformers.cache_utils import DynamicCache
 
+from contam.models.batches import new_tokens
+from contam.models.context import NO_LIMIT
+from contam.models.local_attention import Spans, layer_spans, within_span
+from contam.models.memory import is_out_of_memory
 from contam.models.network import Network
 from contam.models.queries import NO_IDS, Ids, Query, common_length
-
-_ANY_LENGTH = 1 << 30
 
 
 class _Path(NamedTuple):
@@ -36,9 +39,11 @@ class _Branch(NamedTuple):
 
 
 class Tree:
-    def __init__(self, network: Network, reach: int) -> None:
+    def __init__(self, network: Network, reach: int, spans: Spans) -> None:
         self._network = network
-        self.reach = reach  # longer texts go one at a time, under the model's own mask
+        self._spans = spans  # each type of layer gets its own mask; with none, one mask serves all
+        self.room = _room(network.model.config)  # for tokens in the row
+        self.reach = min(reach, self.room)  # longer texts go one at a time, under the model's own mask
         self.clear()
 
     @classmethod
@@ -48,14 +53,16 @@ class Tree:
         arguments = inspect.signature(network.body.forward).parameters
         if network.kind != "causal" or network.body is model or "cache" not in arguments:
             return None
-        layers: list[Any] = DynamicCache(config=model.config).layers
-        if any(type(layer) not in (DynamicLayer, DynamicSlidingWindowLayer) for layer in layers):
+        spans = layer_spans(model.config)
+        if spans is None:
             return None
         # Older models take positions from the order in the row: ALiBi does, and GPT-Neo's local layers.
         branches = model.is_backend_compatible() and "position_ids" in arguments
-        reach = min((layer.sliding_window for layer in layers if layer.is_sliding), default=_ANY_LENGTH)
-        tree = cls(network, reach if branches else 0)
-        return tree if tree._agrees() else None
+        local = [span for _, span in spans if span]
+        trees = [cls(network, min(local, default=NO_LIMIT) if branches else 0, {})]
+        if branches and local and len(dict(spans)) == len(spans):
+            trees.insert(0, cls(network, NO_LIMIT, dict(spans)))  # better, if the model takes a mask for each type
+        return next((tree for tree in trees if tree._agrees()), None)
 
     @torch.inference_mode()
     def _agrees(self) -> bool:
@@ -65,7 +72,9 @@ class Tree:
         ]
         try:
             found = torch.cat([self.read(queries[:1]), self.read(queries[1:], forget=False)])
-        except (RuntimeError, ValueError, TypeError, IndexError, AttributeError):
+        except (RuntimeError, ValueError, TypeError, IndexError, AttributeError, KeyError) as error:
+            if is_out_of_memory(error):
+                raise
             return False
         self.clear()
         rounding = 0.05 if self._network.model.dtype == torch.float32 else 1.0
@@ -74,17 +83,17 @@ class Tree:
     def clear(self) -> None:
         self._cache: Any = DynamicCache()
         self._states: Tensor | None = None
+        self._positions = NO_IDS  # of each token, in its own text
         self._paths: list[_Path] = []  # sorted by key
 
     def read(self, queries: Sequence[Query], standardise: bool = False, forget: bool = True) -> Tensor:
         """Answer queries in one pass. With `forget`, first drop every token that they do not begin with."""
-        if len(queries) > 1 and max(query.length for query in queries) > self.reach:
-            return torch.cat([self.read([query], standardise) for query in queries])
-        alone = len(queries) == 1 and (forget or queries[0].length > self.reach)
-        if forget or alone:
+        if forget:
             self._keep(queries)
-        known = 0 if self._states is None else len(self._states)
-        size = known
+        alone = len(queries) == 1 and forget
+        if not alone and not self._can_branch(queries):
+            return torch.cat([self.read([query], standardise) for query in queries])
+        size = len(self._positions)
         places = []
         branches = []
         for query in queries:
@@ -96,24 +105,47 @@ class Tree:
                 branches.append(_Branch(old, query.tokens[len(old) :]))
                 size += len(slots) - len(old)
         if branches:
-            self._grow(branches, None if alone else self._mask(branches, known, size))
+            self._grow(branches, alone)
         assert self._states is not None
         targets = np.concatenate([query.targets for query in queries])
         return self._network.logprobs(self._states, np.concatenate(places), targets, standardise)
 
-    def _grow(self, branches: list[_Branch], mask: Tensor | None) -> None:
+    def _can_branch(self, queries: Sequence[Query]) -> bool:
+        if max(query.length for query in queries) > self.reach:
+            return False
+        if self.room == NO_LIMIT:
+            return True
+        added = sum(new_tokens(queries)) - len(self._known(queries[0].tokens))  # at most
+        return len(self._positions) + added <= self.room
+
+    def _grow(self, branches: list[_Branch], alone: bool) -> None:
+        """Compute the branches. One that is `alone` in the row needs no mask but the model's own."""
         tensor = self._network.tensor
+        positions = np.concatenate([np.arange(len(old), len(old) + len(new)) for old, new in branches])
+        self._positions = np.concatenate([self._positions, positions])
         inputs = {}
-        if mask is not None:
-            positions = np.concatenate([np.arange(len(old), len(old) + len(new)) for old, new in branches])
-            inputs = {"attention_mask": mask, "position_ids": tensor(positions)[None]}
+        if not alone:
+            inputs = {"attention_mask": self._masks(branches), "position_ids": tensor(positions)[None]}
         tokens = tensor(np.concatenate([branch.tokens for branch in branches]))[None]
         states = self._network.body(input_ids=tokens, cache=self._cache, use_cache=True, **inputs)[0][0]
         self._states = states if self._states is None else torch.cat([self._states, states])
 
-    def _mask(self, branches: list[_Branch], known: int, size: int) -> Tensor:
+    def _masks(self, branches: list[_Branch]) -> Tensor | dict[str, Tensor]:
+        """Give the mask for each type of layer, or the only one."""
+        seen = self._network.tensor(self._ancestry(branches))
+        whole = self._additive(seen)
+        masks = dict.fromkeys(self._spans, whole)
+        for kind, span in self._spans.items():
+            if span and self._positions.max() >= span:
+                positions = self._network.tensor(self._positions)
+                masks[kind] = self._additive(seen & within_span(kind, span, positions[-len(seen) :], positions))
+        return masks if len(masks) > 1 else next(iter(masks.values()), whole)
+
+    def _ancestry(self, branches: list[_Branch]) -> NDArray[np.bool_]:
         """Show each new token its branch's ancestors, and the branch up to itself."""
-        seen = np.zeros((size - known, size), bool)
+        added = sum(len(branch.tokens) for branch in branches)
+        known = len(self._positions) - added
+        seen = np.zeros((added, known + added), bool)
         row = 0
         for old, new in branches:
             rows = seen[row : row + len(new)]
@@ -121,9 +153,12 @@ class Tree:
             rows[1:] = rows[0]
             rows[:, known + row : known + row + len(new)] = np.tri(len(new), dtype=bool)
             row += len(new)
+        return seen
+
+    def _additive(self, seen: Tensor) -> Tensor:
         dtype = self._network.model.dtype
-        mask = torch.full(seen.shape, torch.finfo(dtype).min, dtype=dtype, device=self._network.device)
-        return mask.masked_fill_(self._network.tensor(seen), 0)[None, None]
+        mask = torch.full(seen.shape, torch.finfo(dtype).min, dtype=dtype, device=seen.device)
+        return mask.masked_fill_(seen, 0)[None, None]
 
     def _known(self, tokens: Ids) -> Ids:
         """Return the cache slots of the longest beginning of `tokens` that has been computed."""
@@ -153,6 +188,7 @@ class Tree:
         renumbered = used.cumsum() - 1
         self._paths = [_Path(key, tokens, renumbered[slots]) for key, (tokens, slots) in sorted(paths.items())]
         if not used.all():
+            self._positions = self._positions[used]
             kept = self._network.tensor(np.flatnonzero(used))
             self._states = self._states[kept.to(self._states.device)]
             for layer in self._cache.layers:
@@ -160,3 +196,9 @@ class Tree:
                     index = kept.to(layer.keys.device)
                     layer.keys = layer.keys.index_select(2, index)
                     layer.values = layer.values.index_select(2, index)
+
+
+def _room(config: Any) -> int:
+    """Llama 4 scales its attention by a token's place in the row, not its position, from a certain place on."""
+    config = config.get_text_config(decoder=True)
+    return int(config.floor_scale) - 1 if getattr(config, "attn_temperature_tuning", False) else NO_LIMIT

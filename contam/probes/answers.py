@@ -69,7 +69,8 @@ def decide(template: str, label_set: str, examples: Sequence[Example], scores: S
     predicted = []
     correct = []
     for example, by_prompt in zip(examples, scores, strict=True):
-        pick = _vote(by_prompt)
+        order = list(example.order or range(len(example.options)))  # a tie goes to the first that was shown
+        pick = order[_vote(by_prompt[:, order])]
         predicted.append(example.options[pick])
         correct.append(pick in example.gold if example.gold else None)
     logprobs = [by_prompt.mean(0).tolist() for by_prompt in scores]

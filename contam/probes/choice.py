@@ -53,8 +53,8 @@ def run_choice(
     by: Sequence[str],
     tuned: SavedTuning | None,
 ) -> Choices:
-    benchmark, _ = job.load_benchmark(structured=True)
-    examples = examples_of(task, benchmark)
+    benchmark, whole = job.load_benchmark(structured=True)
+    examples = examples_of(task, whole, benchmark.items, job.data.seed)
     check_answerable(examples, need_gold=False)
     pool = _demonstrations(job, task, benchmark, demos, shots)
     shown = []
@@ -85,6 +85,7 @@ def run_choice(
             demos=demos,
             fresh_demos=fresh_demos,
             per_byte=per_byte,
+            shuffled_choices=any(example.order for example in examples),
             tuned=tuned.folder if tuned else None,
         ),
         headline=(
@@ -106,7 +107,7 @@ def _demonstrations(
     source = demonstration_pool(job.data, demos, shots)
     if source is None:
         return []
-    pool = examples_of(task, source, without_overlap(source, tested, "demonstrations"))
+    pool = examples_of(task, source, without_overlap(source, tested, "demonstrations"), job.data.seed)
     check_answerable(pool, need_gold=True)
     return pool
 

@@ -99,10 +99,12 @@ def _text(item: Item, with_answers: bool) -> str:
 
 
 def _reference_model(reference: str | Model, model: Model) -> Model:
-    """A reference given by name runs as the model does, but with its own start token and context."""
+    """A reference given by name runs as the model does, but with its own start token and context, and no chat."""
     if isinstance(reference, Model):
         return reference
-    return replace(model, name=reference, revision=None, start_token="auto", window=None, stride=None)
+    return replace(
+        model, name=reference, revision=None, start_token="auto", window=None, stride=None, chat_template=False
+    )
 
 
 def _reference_label(reference: "Engine") -> str:

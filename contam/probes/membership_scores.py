@@ -75,14 +75,13 @@ def context_drops(
     """Give how far each text's mean log-probability falls when another stands before it (CoDeC)."""
     encoder = engine.encoder
     usable = [number for number, tokens in enumerate(alone) if len(tokens.ids) >= _FEWEST_TOKENS and contexts[number]]
-    joined = encoder.encode([f"{contexts[number]}\n\n{texts[number]}" for number in usable])
+    joined = encoder.readings([f"{contexts[number]}\n\n{texts[number]}" for number in usable])
     groups = []
     for number, ids in zip(usable, joined, strict=True):
         tail = alone[number].ids[_SKIPPED_TOKENS:]
         if common_length(ids[::-1], tail[::-1]) < len(tail):  # the join changed the text's own tokens
-            ids = np.concatenate(encoder.encode([contexts[number] + "\n\n", texts[number]]))
-        framed = encoder.framed(ids)
-        groups.append(list(encoder.windows(framed, first=len(framed) - len(tail))))
+            ids = np.concatenate([*encoder.readings([contexts[number] + "\n\n"]), alone[number].ids])
+        groups.append(list(encoder.windows(ids, first=len(ids) - len(tail))))
     drops = np.full(len(texts), math.nan)
     with progress("In context", len(groups), "texts") as advance:
         scored = read_groups(engine, groups, advance=lambda share: advance(share * len(groups)))

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 from contam.models.queries import Blank
+from contam.probes.choice_order import drawn_order, has_fixed_answer
 from contam.probes.data import name_of, text_of
 from contam.probes.label_sets import spell
 from contam.probes.tasks import SLOT, PromptTask, slots_of
+from contam.progress import log
 
 _BETWEEN = "\n\n"
 
@@ -20,11 +22,15 @@ _BETWEEN = "\n\n"
 class Example:
     item: Item
     name: str  # for messages
+    order: tuple[int, ...] = field(default=(), kw_only=True)  # in which the options are shown, if they are shuffled
     options: tuple[str, ...]  # the task's labels, or the item's choices
     gold: tuple[int, ...]  # the right options; none if the data does not say
 
 
-def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | None = None) -> list[Example]:
+def examples_of(
+    task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | None = None, seed: int = 0
+) -> list[Example]:
+    """Give the examples for `items`, or for the whole benchmark. `seed` shuffles choices whose order would tell."""
     spellings = {
         str(value).casefold(): number
         for number, (name, label) in enumerate(task.labels.items())
@@ -39,7 +45,11 @@ def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | 
         else:
             gold = tuple(number for number, choice in enumerate(item.choices) if choice in item.answers)
         examples.append(Example(item, name, tuple(task.labels) or item.choices, gold))
-    return examples
+    if task.labels or not has_fixed_answer(benchmark.items):
+        return examples
+    if any("choices" in slots_of(template) for template in task.templates.values()):
+        log.info(f"{benchmark.name} keeps the right choice in one place, so the choices are shuffled (seed {seed}).")
+    return [replace(example, order=drawn_order(example.item, seed)) for example in examples]
 
 
 def check_answerable(examples: Sequence[Example], need_gold: bool) -> None:
@@ -99,7 +109,7 @@ class Prompter:
 
     def _filled(self, example: Example) -> Blank:
         slots = slots_of(self.template)
-        answers, listed_choices = self._offer(example.options, slots)
+        answers, listed_choices = self._offer(example, slots)
         if not all(answer.strip() for answer in answers):
             raise ContamError(
                 f"{example.name}: one of its choices is empty, and cannot be scored. Repair or remove it."
@@ -113,8 +123,9 @@ class Prompter:
         before, after = self._around_gap(values)
         return Blank(before, tuple(answer.strip() for answer in answers), after)
 
-    def _offer(self, options: Sequence[str], slots: Sequence[str]) -> tuple[Sequence[str], str]:
+    def _offer(self, example: Example, slots: Sequence[str]) -> tuple[Sequence[str], str]:
         """Give what the model may answer for each option, and the text of the `{choices}` slot."""
+        options = example.options
         if self.task.labels:
             words = {label: self.task.words(label)[0] for label in self.task.labels}
             labels = list(spell(options, self.label_set, words, self.seed).values())
@@ -123,8 +134,9 @@ class Prompter:
             marks = [_letter(number) for number in range(len(options))]
             if self.label_set != "words":
                 marks = list(spell(marks, self.label_set, {}, self.seed).values())
-            listed = "\n".join(f"{mark}. {option}" for mark, option in zip(marks, options, strict=True))
-            answers = options if self.label_set == "words" else marks
+            by_option = dict(zip(example.order or range(len(options)), marks, strict=True))
+            listed = "\n".join(f"{mark}. {options[number]}" for number, mark in by_option.items())
+            answers = options if self.label_set == "words" else [by_option[number] for number in sorted(by_option)]
             return answers, listed
         if self.label_set in ("shuffled", "proxy"):
             raise ContamError(

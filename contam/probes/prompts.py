@@ -46,8 +46,8 @@ class _Correlation:
 
 
 def run_prompts(job: ProbeJob, task: PromptTask) -> PromptRanking:
-    benchmark, _ = job.load_benchmark(structured=True)
-    examples = examples_of(task, benchmark)
+    benchmark, whole = job.load_benchmark(structured=True)
+    examples = examples_of(task, whole, benchmark.items, job.data.seed)
     blanks = {}
     for name, template in task.templates.items():
         prompter = Prompter(task, template, task.label_set, job.data.seed)
@@ -65,7 +65,7 @@ def run_prompts(job: ProbeJob, task: PromptTask) -> PromptRanking:
         probe=job.probe,
         model=job.label,
         benchmark=benchmark.name,
-        settings=job.settings(task=task),
+        settings=job.settings(task=task, shuffled_choices=any(example.order for example in examples)),
         headline=_headline(ranked, measure),
         tables=tables,
         charts=[_chart(ranked, measure)],

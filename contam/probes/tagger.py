@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 Words = Sequence[str]
 
 _SENTENCES_PER_PIECE = 256  # between two entries in the journal
+_JOIN_TOKENS = 2  # the blank line before a sentence may take so many more in the whole prompt
 
 
 @dataclass(slots=True)
@@ -99,19 +100,26 @@ class Tagger:
         return tagged
 
     def _line(self, words: Words, tags: Sequence[str]) -> str:
+        return _context(words) + self._tagged(words, tags)
+
+    def _tagged(self, words: Words, tags: Sequence[str]) -> str:
         items = (f" {word}{self._delimiter}{self._labels[tag]}" for word, tag in zip(words, tags, strict=False))
-        return f"Context: {' '.join(words)}\nTagged:{''.join(items)}"
+        return f"Tagged:{''.join(items)}"
+
+    def _prompt(self, words: Words) -> str:
+        """In a chat, the user gives the demonstrations and the sentence, and the model replies with the tags."""
+        return self._engine.encoder.asking(self._header + _context(words)) + self._tagged(words, [])
 
     def _lengths(self, sentences: Sequence[Words]) -> list[int]:
-        encode = self._engine.encoder.encode
+        encoder = self._engine.encoder
         spelt = self._spelt(" a").by_tag
         longest = max(spelt, key=lambda tag: len(spelt[tag]))
-        header = len(encode([self._header])[0]) + 2  # a start token, and a blank line that may split
+        header = encoder.framed(encoder.encode([encoder.asking(self._header)])[0])
         lines = [self._line(words, [longest] * len(words)) for words in sentences]
-        return [header + len(ids) for ids in encode(lines)]
+        return [len(header) + _JOIN_TOKENS + len(ids) for ids in encoder.encode(lines)]
 
     def _tag_numbers(self, sentences: Sequence[Words], advance: Advance) -> Ids:
-        states = [_Sentence(words, self._header + self._line(words, [])) for words in sentences]
+        states = [_Sentence(words, self._prompt(words)) for words in sentences]
         lengths = self._lengths(sentences)
         shared_length = self._lengths([[]])[0]
         room = self._engine.room_for(max(lengths), unshared=int(np.mean(lengths)) - shared_length)
@@ -179,3 +187,7 @@ class Tagger:
         for (decision, number), values in zip(candidates, self._engine.extend(queries, forget=False), strict=True):
             decision.scores[number] += values.sum() * self._weights(decision)[number]
             decision.unfinished.remove(number)
+
+
+def _context(words: Words) -> str:
+    return f"Context: {' '.join(words)}\n"
