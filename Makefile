@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test perf docs
+.PHONY: demo test perf perf-gpu docs
 
 demo: $(VENV)/.base
 	$(BIN)/contam demo
@@ -17,6 +17,10 @@ test: $(VENV)/.dev
 # CORPUS is a folder of Pile-format shards, and BENCHMARK a JSON Lines file of questions. Both are optional.
 perf: $(VENV)/.dev
 	$(BIN)/python perf/commands.py $(if $(CORPUS),--corpus $(CORPUS)) $(if $(BENCHMARK),--benchmark $(BENCHMARK))
+
+# Installs nothing, so that it runs with no network, on whichever PyTorch is there. DEVICE=cpu rehearses it.
+perf-gpu:
+	PYTHONPATH=. $(firstword $(wildcard $(BIN)/python) $(PYTHON)) perf/model_gpu.py $(if $(DEVICE),--device $(DEVICE))
 
 docs: $(VENV)/.dev
 	$(BIN)/python tools/make_reference.py

@@ -2,15 +2,19 @@
 
     python perf/model_families.py [MODEL_TYPE...]
 
-Each model scores texts of mixed length, and texts that share a prefix longer than its sliding window. An architecture
-is left out if no small model of it can be made, or if that fails in plain transformers. Exits 1 if a score is off.
+Each model scores texts of mixed length, and texts that share a prefix longer than its sliding window, and takes each
+kind of adapter. An architecture is left out if no small model of it can be made, or if that fails in plain
+transformers. Exits 1 if a score is off.
 """
 
+import os
 import random
 import sys
 import warnings
 from collections import Counter
 from tempfile import TemporaryDirectory
+
+os.environ["HF_HUB_OFFLINE"] = "1"  # some configurations would fetch others
 
 import numpy as np
 import tiny_models
@@ -18,10 +22,11 @@ import torch
 from transformers.models.auto import modeling_auto
 
 from contam.errors import ContamError
+from contam.models.adapters import attach
 from contam.models.engine import Engine
 from contam.models.loading import quiet_transformers
 from contam.models.queries import Query
-from contam.models.settings import Model
+from contam.models.settings import Model, Tuning
 
 TOLERANCE = 1e-3  # on each token's log-probability
 
@@ -49,6 +54,19 @@ def largest_error(engine, jobs, expected):
     return np.abs(np.concatenate([*found[0], *found[1]]) - expected).max()
 
 
+def trains(folder, method):
+    """Say whether an adapter gets gradients. It may be refused, but not end in any other error."""
+    engine = Engine.load(Model(folder, device="cpu"))
+    try:
+        adapter = attach(engine, Tuning(method=method, length=3), [" a"])
+    except ContamError:
+        return False
+    query = adapter.inserted(Query.following(np.arange(20, 30), 5), 0)
+    engine.network.read([query, query]).sum().backward()
+    assert any(weight.grad is not None and weight.grad.any() for weight in adapter.parameters), f"{method} is unused"
+    return True
+
+
 def survey(model_type, tokenizer):
     """Give the outcome for one architecture, and its details."""
     jobs = token_lists()
@@ -63,6 +81,7 @@ def survey(model_type, tokenizer):
         try:
             engine = Engine.load(Model(folder, device="cpu"), ("causal",))
             error = largest_error(engine, jobs, expected)
+            methods = [method for method in ("soft", "prefix", "lora") if trains(folder, method)]
         except ContamError as refusal:
             return "refused", str(refusal).removeprefix(folder)[:150]
         except Exception as failure:
@@ -72,7 +91,10 @@ def survey(model_type, tokenizer):
         sharing = "plain batches"
     else:
         sharing = "a tree" if engine.tree.reach > len(jobs[1][-1]) else "one branch at a time"
-    return "ok" if error <= TOLERANCE else "OFF", f"within {error:.0e}; {logits}; {sharing}"
+    return (
+        "ok" if error <= TOLERANCE else "OFF",
+        f"within {error:.0e}; {logits}; {sharing}; trains {', '.join(methods)}",
+    )
 
 
 if __name__ == "__main__":

@@ -32,49 +32,62 @@ from contam.probes.tag_schemes import TagScheme
 from contam.probes.tagger import Tagger
 from contam.probes.texts import read_texts
 
-SHAPES = {"70m": (512, 6, 8), "160m": (768, 12, 12), "1.4b": (2048, 24, 16)}
+SHAPES = {"tiny": (64, 2, 4), "70m": (512, 6, 8), "160m": (768, 12, 12), "1.4b": (2048, 24, 16)}
 GPU = torch.cuda.is_available()
-DEVICE, DTYPE = ("cuda", "float16") if GPU else ("cpu", "float32")
+DTYPES = {"cuda": "float16", "cpu": "float32"}
+DEVICE = "cuda" if GPU else "cpu"
+DTYPE = DTYPES[DEVICE]
 
 
-def timed(work):
-    if GPU:
+def timed(work, device):
+    if device == "cuda":
         work()
-    clock = time.perf_counter if GPU else time.process_time
+    clock = time.perf_counter if device == "cuda" else time.process_time
     start = clock()
     result = work()  # every result is on the host, so the device has finished
     return clock() - start, result
 
 
-def compare(count, unit, ours, others):
-    """Print each rival's speed, how many times faster contam is, and how far their results are apart."""
-    seconds, found = timed(ours)
-    print(f"contam: {count / seconds:,.0f} {unit}/s ({count:,} {unit}, {DEVICE}, {DTYPE})", flush=True)
+def compare(count, unit, ours, others, device=DEVICE):
+    """Print each rival's speed. Return how many times faster contam is than each, and how far results are apart."""
+    seconds, found = timed(ours, device)
+    print(f"contam: {count / seconds:,.0f} {unit}/s ({count:,} {unit}, {device}, {DTYPES[device]})", flush=True)
+    ratios, distances = [], []
     for name, work in others.items():
-        theirs, expected = timed(work)
+        try:
+            theirs, expected = timed(work, device)
+        except torch.OutOfMemoryError:
+            print(f"{name}: out of memory", flush=True)
+            ratios.append(np.inf)
+            continue
+        ratios.append(theirs / seconds)
         if unit == "words":
-            apart = f"{np.not_equal(found, expected).sum()} tags differ"
+            distances.append(np.not_equal(found, expected).sum())
+            apart = f"{distances[-1]} tags differ"
         else:
-            apart = f"results within {np.max(np.abs(np.divide(found, expected) - 1)):.1e}"
-        print(
-            f"{name}: {count / theirs:,.1f} {unit}/s; contam is {theirs / seconds:.2f} times as fast; {apart}",
-            flush=True,
-        )
+            distances.append(np.max(np.abs(np.divide(found, expected) - 1)))
+            apart = f"results within {distances[-1]:.1e}"
+        print(f"{name}: {count / theirs:,.1f} {unit}/s; contam is {ratios[-1]:.2f} times as fast; {apart}", flush=True)
+    return ratios, np.max(distances, initial=0)
 
 
-def random_engine(options):
-    width, layers, heads = SHAPES[options.shape]
+def random_engine(shape, tokenizer, device, compiled):
+    """Give an engine, and a copy of its model for the usual script, which compiling does not touch."""
+    width, layers, heads = SHAPES[shape]
     sizes = {"hidden_size": width, "intermediate_size": 4 * width, "num_hidden_layers": layers}
-    config = GPTNeoXConfig(vocab_size=50304, num_attention_heads=heads, **sizes)
+    vocabulary = len(tokenizer) if shape == "tiny" else 50304
+    config = GPTNeoXConfig(vocab_size=vocabulary, num_attention_heads=heads, **sizes)
 
     def build():
         torch.manual_seed(0)
-        with torch.device(DEVICE):
-            return AutoModelForCausalLM.from_config(config, dtype=DTYPE).eval()
+        with torch.device(device):
+            return AutoModelForCausalLM.from_config(config, dtype=DTYPES[device]).eval()
 
-    loaded = LoadedModel(build(), AutoTokenizer.from_pretrained(options.model), "causal", 2048, "random")
-    # The usual script gets its own copy, which --compile does not touch.
-    return Engine(Model(options.shape, compile=options.compile), loaded), build()
+    return Engine(Model(shape, compile=compiled), LoadedModel(build(), tokenizer, "causal", 2048, "random")), build()
+
+
+def chosen_engine(options):
+    return random_engine(options.shape, AutoTokenizer.from_pretrained(options.model), DEVICE, options.compile)
 
 
 @torch.inference_mode()
@@ -83,14 +96,14 @@ def usual(model, tokenizer, pairs, size, by_length=False):
     wholes = [[0, *ids] for ids in tokenizer([context + rest for context, rest in pairs])["input_ids"]]
     starts = [len(ids) for ids in tokenizer([context for context, _ in pairs])["input_ids"]]
     order = sorted(range(len(pairs)), key=lambda row: -len(wholes[row])) if by_length else list(range(len(pairs)))
-    sums = np.zeros(len(pairs))
+    sums, device = np.zeros(len(pairs)), model.device
     for first in range(0, len(order), size):
         rows = order[first : first + size]
         width = max(len(wholes[row]) for row in rows)
-        ids = torch.tensor([wholes[row] + [0] * (width - len(wholes[row])) for row in rows], device=DEVICE)
-        places = torch.arange(width, device=DEVICE)
-        seen = places < torch.tensor([len(wholes[row]) for row in rows], device=DEVICE)[:, None]
-        wanted = seen & (places > torch.tensor([starts[row] for row in rows], device=DEVICE)[:, None])
+        ids = torch.tensor([wholes[row] + [0] * (width - len(wholes[row])) for row in rows], device=device)
+        places = torch.arange(width, device=device)
+        seen = places < torch.tensor([len(wholes[row]) for row in rows], device=device)[:, None]
+        wanted = seen & (places > torch.tensor([starts[row] for row in rows], device=device)[:, None])
         logits = model(input_ids=ids, attention_mask=seen.long(), use_cache=False).logits[:, :-1]
         logprobs = logits.log_softmax(-1, dtype=torch.float32).gather(2, ids[:, 1:, None])[..., 0]
         sums[rows] = (logprobs * wanted[:, 1:]).sum(1).cpu().numpy()
@@ -125,14 +138,14 @@ def scripts(model, tokenizer, pairs):
 
 
 def texts(options):
-    (engine, model), found = random_engine(options), mixed_texts(options)
+    (engine, model), found = chosen_engine(options), mixed_texts(options)
     rivals = scripts(model, engine.encoder.tokenizer, [("", text) for text in found])
     tokens = sum(map(len, engine.encoder.encode(found)))
     compare(tokens, "tokens", lambda: [text.logprobs.sum() for text in score_texts(engine, found)], rivals)
 
 
 def prefix(options):
-    (engine, model), (blanks, pairs) = random_engine(options), few_shot(options)
+    (engine, model), (blanks, pairs) = chosen_engine(options), few_shot(options)
     compare(len(pairs), "answers", partial(answered, engine, blanks), scripts(model, engine.encoder.tokenizer, pairs))
 
 

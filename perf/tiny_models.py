@@ -23,12 +23,16 @@ _SIZES = [
     (8, "qk_rope_head_dim qk_nope_head_dim rotary_dim hidden_size_per_layer_input"),
     (6, "num_hidden_layers n_layer n_layers num_layers"),
     (4, "num_attention_heads n_head n_heads num_heads num_experts num_local_experts n_routed_experts"),
-    (2, "num_key_value_heads num_experts_per_tok eos_token_id"),
-    (1, "depth n_group topk_group first_k_dense_replace pad_token_id"),
-    (0, "bos_token_id"),
+    (4, "encoder_attention_heads decoder_attention_heads"),
+    (2, "num_key_value_heads num_experts_per_tok eos_token_id encoder_layers"),
+    (1, "n_shared_experts depth n_group topk_group first_k_dense_replace pad_token_id"),
+    (0, "bos_token_id num_kv_shared_layers"),
     (0.1, "initializer_range"),
 ]
 _SMALL = {name: size for size, names in _SIZES for name in names.split()}
+
+
+_NEEDED = ("head_dim", "num_key_value_heads", "num_experts_per_tok", "n_shared_experts")  # even where they are unset
 
 
 def tokenizer(size=VOCABULARY):
@@ -51,12 +55,16 @@ def small_settings(usual):
     """Give the settings that shrink a configuration and those inside it."""
     names = [field.name for field in dataclasses.fields(usual)]
     values = usual.to_dict()
-    settings = {name: _SMALL[name] for name in names if name in _SMALL and values.get(name) is not None}
+    settings = {
+        name: _SMALL[name] for name in names if name in _SMALL and (values.get(name) is not None or name in _NEEDED)
+    }
     if "global_head_dim" not in names and values.get("per_layer_config"):
         settings["global_head_dim"] = _SMALL["global_head_dim"]
     if "kv_lora_rank" in settings:  # latent attention has keys for every head
         settings["num_key_value_heads"] = _SMALL["num_attention_heads"]
         settings.pop("head_dim", None)
+    if "num_kv_shared_layers" in settings:  # Gemma's last layers borrow keys and values
+        settings |= {"num_kv_shared_layers": 2, "layer_types": ["sliding_attention", "full_attention"] * 3}
     if "vl" in usual.model_type and usual.model_type.startswith("qwen") and "vocab_size" in settings:
         settings["rope_parameters"] = {"rope_type": "default", "rope_theta": 1e4, "mrope_section": [2, 3, 3]}
     for name in usual.sub_configs:

@@ -85,7 +85,7 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
     _check_whole(model, sorted(report["missing_keys"]), tokenizer)
     if offloaded := offloaded_share(network, device):
         log.warning(
-            f"{model.name}: {offloaded:.0%} of its weights do not fit on the GPUs, and are fetched from main memory "
+            f"{model.name}: {offloaded:.1%} of its weights do not fit on the GPUs, and are fetched from main memory "
             f"or the disk in every pass, which is slow. Use more GPUs, or {ways_to_save(network.dtype, config.dtype)}."
         )
     network.eval().requires_grad_(False)
@@ -123,7 +123,7 @@ def _explained_weights(
     try:
         yield
     except Exception as error:  # each quantiser's library has errors of its own
-        if is_out_of_memory(error):
+        if is_out_of_memory(error) or "offload_folder" in str(error):  # some weights cannot be left on the disk
             raise ContamError(f"{model.name}: memory ran out while it was loading. {remedy}") from error
         if quantisation and not isinstance(error, OSError | SafetensorError):  # else the files are at fault
             raise ContamError(

@@ -1,12 +1,17 @@
 """Tiny random models of several families, saved as folders, with tokenisers trained here."""
 
 import json
+import runpy
+import shutil
 from functools import cache
+from pathlib import Path
 
 import pytest
 import torch
 import transformers as tf
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+
+small_model = runpy.run_path(Path(__file__).parents[2] / "perf/tiny_models.py")["small_model"]
 
 TRAINING_TEXT = [
     "The ferry leaves the harbour at dawn, and the keeper counts the boats.",
@@ -81,6 +86,8 @@ def tokenizer_for(family):
         return byte_pairs("<s> $A </s>", bos_token="<s>", eos_token="</s>", pad_token="<pad>", mask_token="<mask>")
     if family.endswith("t5"):
         return byte_pairs("$A </s>", eos_token="</s>", pad_token="<pad>")
+    if family == "glm4":  # two tokens open every text, and neither is called the start token
+        return byte_pairs("</s> <s> $A", eos_token="<pad>")
     if family in ("llama", "gemma2"):  # these add their start token; the others only have one
         return byte_pairs("<s> $A", bos_token="<s>", eos_token="</s>")
     return byte_pairs(bos_token="<s>", eos_token="<s>")
@@ -88,20 +95,23 @@ def tokenizer_for(family):
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """Return the folder of a tiny model of a family."""
+    """Return the folder of a tiny model of a family: one of those above, or any type that transformers has."""
     torch.set_num_threads(1)
 
     @cache
     def make(family, seed=0):
-        auto, model_type, shape = FAMILIES[family]
         tokenizer, folder = tokenizer_for(family), tmp_path_factory.mktemp(family)
+        tokenizer.save_pretrained(folder)
+        if family not in FAMILIES:
+            small_model(family).save_pretrained(folder)
+            return str(folder)
+        auto, model_type, shape = FAMILIES[family]
         special = {"bos_token_id": 0, "eos_token_id": 2, "pad_token_id": tokenizer.pad_token_id}
         if family.endswith("t5"):
             special["decoder_start_token_id"] = 1
         torch.manual_seed(seed)
         config = tf.AutoConfig.for_model(model_type, vocab_size=len(tokenizer), **special, **shape)
         auto.from_config(config).save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
         return str(folder)
 
     return make
@@ -113,7 +123,9 @@ def plain(tiny):
 
     @cache
     def load(family):
-        return FAMILIES[family][0].from_pretrained(tiny(family)).eval(), tf.AutoTokenizer.from_pretrained(tiny(family))
+        (architecture,) = tf.AutoConfig.from_pretrained(tiny(family)).architectures
+        model = getattr(tf, architecture).from_pretrained(tiny(family))
+        return model.eval(), tf.AutoTokenizer.from_pretrained(tiny(family))
 
     return load
 
@@ -128,6 +140,18 @@ def forward(plain):
         return logprobs[range(len(ids) - 1), ids[1:]].double().numpy()
 
     return run
+
+
+@pytest.fixture
+def altered(tiny, tmp_path):
+    """Copy a tiny model with other values in its configuration, and return the copy's folder."""
+
+    def copy(family, **settings):
+        folder = Path(shutil.copytree(tiny(family), tmp_path / family, dirs_exist_ok=True))
+        (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | settings))
+        return str(folder)
+
+    return copy
 
 
 @pytest.fixture
