@@ -21,6 +21,7 @@ _SIZES = [
     (32, "shared_intermediate_size ffn_dim d_ff ffn_hidden_size expert_ffn_hidden_size dense_intermediate_size"),
     (16, "head_dim global_head_dim v_head_dim kv_lora_rank q_lora_rank kv_channels"),
     (8, "qk_rope_head_dim qk_nope_head_dim rotary_dim hidden_size_per_layer_input"),
+    (8, "mamba_d_state mamba_chunk_size ssm_state_size state_size chunk_size"),
     (6, "num_hidden_layers n_layer n_layers num_layers"),
     (4, "num_attention_heads n_head n_heads num_heads num_experts num_local_experts n_routed_experts"),
     (4, "encoder_attention_heads decoder_attention_heads"),

@@ -141,9 +141,9 @@ class PeftAdapter(Adapter):
         self.parameters = [parameter for parameter in self._model.parameters() if parameter.requires_grad]
         if tuning.method == "prefix":
             engine.network.prefix = self._model.get_prompt
-            _check_prefix(engine)
             engine.tree = None
             engine.encoder.window -= tuning.length
+        _check_fit(engine, tuning.method)
 
     def save(self, folder: Path) -> None:
         self._model.save_pretrained(folder, save_embedding_layers=False)
@@ -151,14 +151,15 @@ class PeftAdapter(Adapter):
 
 
 @torch.no_grad()
-def _check_prefix(engine: Engine) -> None:
-    """PEFT gives each layer the same heads of keys and values. DeepSeek's models, for one, cache something else."""
+def _check_fit(engine: Engine, method: str) -> None:
+    """PEFT takes layers to be of the usual kinds. DeepSeek's, for one, cache keys and values in a form of their own."""
     ids = np.array([5, 6, 7])
     try:
         engine.retry_on_oom(lambda: engine.network.states([Query.following(ids, 1, source=ids)]))
     except (RuntimeError, TypeError, IndexError, AttributeError) as error:
+        others = "soft or lora" if method == "prefix" else "soft"
         raise ContamError(
-            f"{engine.model.name}: a prefix does not fit the keys and values that it caches. Use --method soft or lora."
+            f"{engine.model.name}: --method {method} does not fit its kind of layers. Use --method {others}."
         ) from error
 
 

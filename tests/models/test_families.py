@@ -132,7 +132,7 @@ def test_on_gemma_4_a_soft_prompt_of_padding_vectors_reads_as_padding(tiny, forw
 
 
 def test_a_prefix_is_refused_where_keys_and_values_are_cached_in_another_form(tiny):
-    with pytest.raises(ContamError, match=r"a prefix does not fit .* Use --method soft or lora"):
+    with pytest.raises(ContamError, match=r"prefix does not fit .* Use --method soft or lora"):
         attach(Engine.load(tiny("deepseek_v3")), Tuning(method="prefix"))
 
 
