@@ -86,6 +86,14 @@ def survey(model_type, tokenizer):
             return "refused", str(refusal).removeprefix(folder)[:150]
         except Exception as failure:
             return "FAILED", repr(failure)[:150]
+    if (
+        error > TOLERANCE
+        and np.abs(plain(model, jobs[1][0])[:9] - plain(model, jobs[1][0][:10])).max() > TOLERANCE / 10
+    ):
+        return (
+            "unsteady",
+            f"within {error:.0e}; in plain transformers too, a token's score depends on the text's length",
+        )
     logits = "full logits" if engine.network.body is engine.network.model else "logits in chunks"
     if not engine.tree:
         sharing = "plain batches"

@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+from transformers.models.auto.modeling_auto import MODEL_FOR_MULTIMODAL_LM_MAPPING_NAMES
 
 MANUAL = "\n".join(page.read_text("utf-8") for page in sorted((Path(__file__).parents[1] / "docs").glob("*.md")))
 VOCABULARY = 512
@@ -80,7 +80,7 @@ def small_model(model_type, auto=None, **settings):
     config = transformers.AutoConfig.for_model(model_type)
     config = transformers.AutoConfig.for_model(model_type, **small_settings(config) | settings)
     if auto is None:
-        text_only = model_type in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+        text_only = model_type not in MODEL_FOR_MULTIMODAL_LM_MAPPING_NAMES  # the others are published whole
         auto = transformers.AutoModelForCausalLM if text_only else transformers.AutoModelForMultimodalLM
     with torch.device("meta"):
         if auto.from_config(config).num_parameters() > _MOST_PARAMETERS:

@@ -17,10 +17,13 @@ from transformers.cache_utils import DynamicCache
 
 from contam.models.batches import new_tokens
 from contam.models.context import NO_LIMIT
-from contam.models.local_attention import Spans, layer_spans, within_span
+from contam.models.local_attention import Spans, layer_spans, narrowed, within_span
 from contam.models.memory import is_out_of_memory
 from contam.models.network import Network
 from contam.models.queries import NO_IDS, Ids, Query, common_length
+
+_TRIAL = [Query.following(np.array([5, 6, 7, *branch]), 1) for branch in ([8, 9, 10, 11], [12, 13], [12, 14, 15])]
+_TRIAL_SPAN = 2
 
 
 class _Path(NamedTuple):
@@ -59,26 +62,32 @@ class Tree:
         # Older models take positions from the order in the row: ALiBi does, and GPT-Neo's local layers.
         branches = model.is_backend_compatible() and "position_ids" in arguments
         local = [span for _, span in spans if span]
-        trees = [cls(network, min(local, default=NO_LIMIT) if branches else 0, {})]
-        if branches and local and len(dict(spans)) == len(spans):
-            trees.insert(0, cls(network, NO_LIMIT, dict(spans)))  # better, if the model takes a mask for each type
-        return next((tree for tree in trees if tree._agrees()), None)
+        if branches and local and len(dict(spans)) == len(spans) and cls._takes_masks(network, dict(spans)):
+            return cls(network, NO_LIMIT, dict(spans))
+        tree = cls(network, min(local, default=NO_LIMIT) if branches else 0, {})
+        return tree if tree._agrees() else None
+
+    @classmethod
+    @torch.inference_mode()
+    def _takes_masks(cls, network: Network, spans: Spans) -> bool:
+        """Some models state a window and do not use it, and some take no mask for each type of layer."""
+        usual = network.read(_TRIAL)
+        tree = cls(network, NO_LIMIT, {kind: _TRIAL_SPAN if span else None for kind, span in spans.items()})
+        with narrowed(network.model.config, _TRIAL_SPAN):
+            return not torch.equal(network.read(_TRIAL), usual) and tree._agrees()
 
     @torch.inference_mode()
     def _agrees(self) -> bool:
         """Try a small tree against plain batches, for a model that uses its cache in some way of its own."""
-        queries = [
-            Query.following(np.array([5, 6, 7, *branch]), 1) for branch in ([8, 9, 10, 11], [12, 13], [12, 14, 15])
-        ]
         try:
-            found = torch.cat([self.read(queries[:1]), self.read(queries[1:], forget=False)])
+            found = torch.cat([self.read(_TRIAL[:1]), self.read(_TRIAL[1:], forget=False)])
         except (RuntimeError, ValueError, TypeError, IndexError, AttributeError, KeyError) as error:
             if is_out_of_memory(error):
                 raise
             return False
         self.clear()
         rounding = 0.05 if self._network.model.dtype == torch.float32 else 1.0
-        return torch.allclose(found, self._network.read(queries), atol=rounding)
+        return torch.allclose(found, self._network.read(_TRIAL), atol=rounding)
 
     def clear(self) -> None:
         self._cache: Any = DynamicCache()

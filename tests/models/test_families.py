@@ -56,6 +56,13 @@ def test_scores_are_plain_transformers_own_with_logits_only_where_they_are_wante
         close(found, forward(family, ids))
 
 
+def test_a_window_that_is_stated_and_not_used_changes_no_score(altered, forward):
+    texts = branching(30, stems=(1, 5))
+    found = Engine.load(altered("llama", sliding_window=8)).read([Query.following(np.array(ids), 30) for ids in texts])
+    for ids, values in zip(texts, found, strict=True):
+        close(values, forward("llama", ids)[29:])
+
+
 def test_llama_4_stays_right_where_a_trees_row_would_pass_the_place_at_which_it_scales_attention(tiny, forward):
     texts = branching(60, stems=(9, 10, 11, 12, 13))  # none is 96 tokens long, but their tree is
     found = Engine.load(tiny("llama4")).read([Query.following(np.array(ids), 60) for ids in texts])
