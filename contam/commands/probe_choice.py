@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 
 from contam.arguments import as_list
-from contam.models.settings import Model
+from contam.errors import ContamError
+from contam.models.settings import CHAT_MARK, Model
 from contam.probes.choice import Choices, run_choice
 from contam.probes.data import Data
 from contam.probes.job import ProbeJob
@@ -37,6 +38,13 @@ def probe_choice(
     `probe_tune` saved; it brings its own template and labels.
     """
     saved = SavedTuning.read(tuned) if tuned else None
+    if saved and saved.record.model.endswith(CHAT_MARK) != Model.of(model).chat_template:
+        cause = (
+            "without --chat-template. Leave it out"
+            if Model.of(model).chat_template
+            else "in a chat. Add --chat-template"
+        )
+        raise ContamError(f"{tuned}: was tuned {cause}.")
     if saved and not task and not templates:
         prompt_task = saved.record.task
     else:

@@ -153,8 +153,9 @@ def _quantisation(model: Model, config: Any) -> str | None:
         return None
     is_bits_and_bytes = settings.get("load_in_4bit") or settings.get("load_in_8bit")  # older files name no method
     method = "bitsandbytes" if is_bits_and_bytes else settings.get("quant_method")
+    has_own_code = model.trust_remote_code and getattr(config, "auto_map", None)  # which may know the method
     # transformers would go on, and take the quantised numbers for the weights themselves.
-    if method is None or not AutoHfQuantizer.supports_quant_method(settings):
+    if method is None or not (has_own_code or AutoHfQuantizer.supports_quant_method(settings)):
         raise ContamError(
             f"{model.name}: is quantised by a method that transformers does not know ({method or 'unnamed'}). "
             "Name a checkpoint that is not quantised."

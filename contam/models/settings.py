@@ -5,6 +5,7 @@ from typing import Literal
 
 Kind = Literal["causal", "masked", "encoder-decoder"]
 DTYPES = ("auto", "float32", "float16", "bfloat16")
+CHAT_MARK = " + chat"  # ends the label of a model that reads through its chat template
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Model:
     @property
     def label(self) -> str:
         name = f"{self.name}@{self.revision}" if self.revision else self.name
-        return f"{name} + chat" if self.chat_template else name
+        return name + CHAT_MARK if self.chat_template else name
 
     @classmethod
     def of(cls, model: "str | Model") -> "Model":

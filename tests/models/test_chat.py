@@ -83,6 +83,14 @@ def test_tags_are_written_in_the_reply(chatty):
     )
 
 
+def test_a_prompt_that_was_tuned_in_a_chat_is_used_only_in_one(probe, refusal, chatty, reviews):
+    arguments = reviews("test.tsv", "x"), "--model", chatty()
+    options = "--task", "sentiment", "--template", "it-was", "--epochs", 1, "--save", "tuned", "--chat-template"
+    tuned = probe("tune", *arguments, "--train", reviews("train.tsv", "ab"), *options)
+    assert probe("choice", *arguments, "--tuned", "tuned", "--chat-template")["accuracy"] == tuned["accuracy"]
+    assert "was tuned in a chat. Add --chat-template" in refusal("choice", *arguments, "--tuned", "tuned")
+
+
 def test_a_chat_template_that_cannot_serve_is_named(refusal, tiny, chatty):
     def refused(folder, *options):
         return refusal("perplexity", "--text", "Owl", "--model", folder, "--chat-template", *options)
