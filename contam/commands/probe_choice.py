@@ -38,13 +38,10 @@ def probe_choice(
     `probe_tune` saved; it brings its own template and labels.
     """
     saved = SavedTuning.read(tuned) if tuned else None
-    if saved and saved.record.model.endswith(CHAT_MARK) != Model.of(model).chat_template:
-        cause = (
-            "without --chat-template. Leave it out"
-            if Model.of(model).chat_template
-            else "in a chat. Add --chat-template"
-        )
-        raise ContamError(f"{tuned}: was tuned {cause}.")
+    in_chat = Model.of(model).chat_template
+    if saved and saved.record.model.endswith(CHAT_MARK) != in_chat:
+        cause = "on bare text. Leave out" if in_chat else "in a chat. Add"
+        raise ContamError(f"{tuned}: was tuned {cause} --chat-template.")
     if saved and not task and not templates:
         prompt_task = saved.record.task
     else:
