@@ -60,7 +60,7 @@ def _bar_on_terminal_only(make_bar: Any, arguments: tuple[Any, ...], options: di
 
 def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
     """Load `model`, which must be of one of `kinds`."""
-    device = _device(model.device)
+    device = chosen_device(model.device)
     if model.name.startswith((".", "/")) and not Path(model.name).is_dir():
         raise ContamError(f"{model.name}: no such folder. Give one written by save_pretrained, or a hub name.")
     if model.dtype not in DTYPES:
@@ -76,7 +76,7 @@ def load(model: Model, kinds: tuple[Kind, ...]) -> LoadedModel:
             )
         quantisation = _quantisation(model, config)
         _warn_of_precision(model, config.dtype)
-        version = _version(model)
+        version = version_of(model)
         tokenizer = transformers.AutoTokenizer.from_pretrained(model.name, **source)
         with _explained_weights(model, device, config.dtype, quantisation):
             network, report = _auto_class(config, kind).from_pretrained(
@@ -107,7 +107,7 @@ def _explained_failure(model: Model) -> Iterator[None]:
                 f"{model.name}: needs to run its own code. If you trust its authors, add --trust-remote-code."
             ) from error
         raise ContamError(
-            f"{model.name}: cannot be loaded as a language model ({_first_line(error)}). "
+            f"{model.name}: cannot be loaded as a language model ({first_line(error)}). "
             "Give a hub name, such as EleutherAI/pythia-160m, or a folder written by save_pretrained."
         ) from error
 
@@ -137,12 +137,12 @@ def _explained_weights(
         raise
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _sentence(error: Exception) -> str:
-    return f"{_first_line(error).rstrip('. ')}."
+    return f"{first_line(error).rstrip('. ')}."
 
 
 def _quantisation(model: Model, config: Any) -> str | None:
@@ -187,7 +187,7 @@ def _check_whole(model: Model, missing: list[str], tokenizer: Any) -> None:
         raise ContamError(f"{model.name}: has no tokeniser files. Save the tokeniser in the same folder.")
 
 
-def _device(name: str) -> str:
+def chosen_device(name: str) -> str:
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
     usable = []  # the best first
     if gpus:
@@ -234,7 +234,7 @@ def _kind(config: Any) -> Kind:
     return "masked" if masked and not getattr(config, "is_decoder", False) else "causal"
 
 
-def _version(model: Model) -> str:
+def version_of(model: Model) -> str:
     folder = Path(model.name)
     if not folder.is_dir():
         return Path(str(cached_file(model.name, "config.json", revision=model.revision))).parent.name

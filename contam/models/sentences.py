@@ -9,7 +9,8 @@ from safetensors import SafetensorError
 from sentence_transformers import SentenceTransformer
 
 from contam.errors import ContamError
-from contam.models.loading import _device, quiet_transformers
+from contam.models.settings import Model
+from contam.models.loading import chosen_device, first_line, version_of, quiet_transformers
 
 Vectors = NDArray[np.float32]
 
@@ -23,13 +24,14 @@ class SentenceEncoder:
         """`name` is a hub name or a folder. The model's own pooling is used, or else the mean of its tokens."""
         if name.startswith((".", "/")) and not Path(name).is_dir():
             raise ContamError(f"{name}: no such folder. Give one that holds a sentence encoder, or a hub name.")
-        device = _device(device)
+        device = chosen_device(device)
         try:
             with quiet_transformers():
                 self._model = SentenceTransformer(name, device=device)
+                self.version = version_of(Model(name))
         except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise ContamError(
-                f"{name}: cannot be loaded as a sentence encoder ({str(error).strip().splitlines()[0]}). "
+                f"{name}: cannot be loaded as a sentence encoder ({first_line(error)}). "
                 "Give a hub name, such as sentence-transformers/all-MiniLM-L6-v2, or a folder that holds one."
             ) from error
         self._model.max_seq_length = min(self._model.max_seq_length or _LONGEST, _LONGEST)

@@ -1,7 +1,7 @@
 """Read a source once with a list of finders, and then give their rows to a second stage, if there is one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from contam.execution.chunks import Chunk, damaged_chunks
@@ -43,6 +43,8 @@ class Pipeline:
         if self.second_stage is None:
             return ChunkResults(chunks)
         stage_tasks = [StageTask(chunk) for chunk in chunks]
+        if self.second_stage.has_own_threads:
+            execution = replace(execution, workers=1)
         execution.run(f"{self.label}, second stage", self.second_stage, stage_tasks)
         refined = [Chunk.finished(task.folder) for task in stage_tasks]
         return ChunkResults(chunks, dict.fromkeys(self.second_stage.tables, refined))

@@ -32,7 +32,13 @@ class Rewording:
         return self.least_bars.get(benchmark.fingerprint, LEAST_BAR)
 
     def settings(self, benchmark: Benchmark) -> dict[str, Any]:
-        return {"version": _REWORDING, "least_bar": self.least_bar(benchmark), "encoder": self.encoder}
+        """With an encoder, this loads it, so one that is missing stops a scan before it starts."""
+        settings = {"version": _REWORDING, "least_bar": self.least_bar(benchmark), "encoder": self.encoder}
+        if self.encoder:
+            from contam.pipeline.semantic import load_encoder
+
+            settings["encoder_version"] = load_encoder(self.encoder, self.device).version
+        return settings
 
     def concluded(self, benchmark: Benchmark, is_sought: Flags, decoys: int, found: ChunkResults) -> Rewordings:
         """Set the bar by the decoys that were found in all of the corpus."""

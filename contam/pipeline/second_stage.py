@@ -20,6 +20,10 @@ class SecondStage(Protocol):
     """It must be picklable. Its settings belong with those of the search, which name the folder of its chunks."""
 
     @property
+    def has_own_threads(self) -> bool:
+        """Whether it uses all of a machine's cores, or its GPU, from one process."""
+
+    @property
     def tables(self) -> Mapping[str, pa.Schema]:
         """The tables that it writes. Each takes the place of the first pass's table of that name."""
 

@@ -42,6 +42,7 @@ class KeepLong:
 
     marks: Path
     fails_after: int = 1000
+    has_own_threads = False
     tables = {"lengths": LENGTHS}  # noqa: RUF012
 
     def refine(self, found):

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+
+from contam.finders.reworded.network import network
 from contam.finders.reworded.anchors import ANCHOR_SIGNS, anchor_signs
 from contam.finders.reworded.meaning import BYSTANDERS, MEANING_SIGNS, Crowd, Vectors
 from contam.finders.reworded.search import Passage, WordSearch
@@ -14,6 +17,12 @@ Encode = Callable[[Sequence[str]], Vectors]
 # The signs of a passage that shares words with its item, and of one in another language.
 REREAD_SIGNS = (*SIGNS, *FORM_SIGNS, "words", *MEANING_SIGNS)
 TRANSLATED_SIGNS = (*ANCHOR_SIGNS, *MEANING_SIGNS)
+
+
+def encoder_score(signs: Sequence[float]) -> float:
+    """Score a passage by its `REREAD_SIGNS` or its `TRANSLATED_SIGNS`, to one decimal, as vectors vary in their last bits."""
+    name = "translated" if len(signs) == len(TRANSLATED_SIGNS) else "reread"
+    return round(network(name).scores(np.array([signs])).item(), 1)
 
 
 class EncodedSearch:

@@ -8,11 +8,11 @@ DECOYS = pa.schema({"benchmark": TEXT, "decoy": COUNT, "score": NUMBER})
 # What an encoder is to read. A passage in another language has no item, and "" for its benchmark.
 PASSAGES = pa.schema(
     {
+        "profile": COUNT,  # not the benchmark first, which would sort the rows by it and part a document's
         "benchmark": TEXT,
         **DOCUMENT,
         "turn": TEXT,
         "field": TEXT,
-        "profile": COUNT,
         "score": NUMBER,
         "signs": pa.list_(NUMBER),
         "text": TEXT,  # the passage, and what stands around it
