@@ -165,8 +165,7 @@ def _read_options(run: Run, corpus: CorpusRecord, scans: Sequence[ScanResult]) -
 
 def _unchanged_files(corpus: CorpusRecord, given: Inputs) -> Listing:
     scanned = {shard.location: shard for shard in corpus.shards}
-    names = {location: shard.name for location, shard in scanned.items()}
-    listing = find_shards(given or corpus.roots, names, corpus.selection)
+    listing = find_shards(given or corpus.roots, corpus.shards, corpus.selection)
     shards = list(without(listing.shards, corpus.unread))
     for shard in shards:
         old = scanned.pop(shard.location, None)

@@ -49,15 +49,15 @@ def open_source(corpus: Inputs | Given, options: CorpusOptions, run: Run | None 
         _check_applies_in_memory(options)
         return MemorySource(corpus, read_options_of(options))
     given = as_list(corpus)
-    names = {shard.location: shard.name for shard in run.corpus.shards} if run and run.corpus else {}
+    known = run.corpus.shards if run and run.corpus else []
     indexes = [one for one in given if Index.exists(one)]
     if not indexes:
-        return ShardSource(given, read_options_of(options), sample_of(options), names)
+        return ShardSource(given, read_options_of(options), sample_of(options), known)
     if len(given) > 1:
         raise ContamError(f"{indexes[0]}: an index cannot be read together with other input. Give it alone.")
     index = Index.open(indexes[0])
     check_as_built(index, options)
-    return IndexSource(index, sample_of(options), names)
+    return IndexSource(index, sample_of(options), {shard.location: shard.name for shard in known})
 
 
 def _check_applies_in_memory(options: CorpusOptions) -> None:

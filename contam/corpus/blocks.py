@@ -15,6 +15,7 @@ from contam.corpus.formats.format import Records, Request
 from contam.corpus.formats.known import format_of
 from contam.corpus.opened import OpenFile, UnreadableError, open_shard
 from contam.corpus.shard import WHOLE, Shard
+from contam.corpus.storage import RemoteError
 
 
 class Block(NamedTuple):
@@ -61,6 +62,8 @@ def file_blocks(file: OpenFile, request: Request) -> Iterator[Block]:
 def cause_of(error: Exception) -> str:
     if isinstance(error, UnreadableError):
         return str(error)
+    if isinstance(error, RemoteError):
+        return f"cannot be fetched: {error}. Run the same command again when the store can give it"
     if isinstance(error, OSError) and error.strerror:
         return f"cannot be read: {error}"
     return f"cut short or damaged ({error}). Copy or download it again"

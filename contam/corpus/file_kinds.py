@@ -64,6 +64,8 @@ _CANNOT_OPEN_ANY = re.compile(b"|".join(b"(" + magic + b")" for magic, _ in _CAN
 # These are zip archives, but their text is broken up by markup, and one member less would wreck them.
 _OFFICE_NAME = re.compile(r"\.(docx|xlsx|xlsm|pptx|od[tsp]|pages|numbers)$", re.IGNORECASE)
 
+_DATA_NAME = re.compile(r"\.(jsonl|ndjson|parquet|arrow|warc|wet|csv|tsv|tar|tgz|gz|zstd?|bz2|xz)$", re.IGNORECASE)
+
 OR_EXCLUDE = ", or leave it out with --exclude"
 
 
@@ -76,6 +78,11 @@ def reason_by_name(path: str) -> Reason | None:
     if _NOT_TRAINING_DATA.search(path):
         return Reason.NOT_TRAINING_DATA
     return Reason.CREDENTIALS if _HIDDEN_CREDENTIALS.search(path) else None
+
+
+def is_named_as_data(name: str) -> bool:
+    """Say whether a file is so surely to be read that a look at its first bytes is not worth a request."""
+    return _DATA_NAME.search(name) is not None
 
 
 def reason_by_content(name: str, head: bytes) -> Reason | None:

@@ -1,7 +1,7 @@
 """Look at a corpus's first records, to stop before a long job if they lack the fields that were named."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from contam.corpus.blocks import read_blocks
@@ -20,20 +20,23 @@ _MOST_FIELDS_SHOWN = 40
 def check_layout(shards: Sequence[Shard], options: ReadOptions) -> None:
     if options.tokenizer:
         load_vocabulary(options.tokenizer)
-    check_fields(_first_records(shards, options), options.layout)
+    # The named columns alone settle it nearly always, and a remote file's others would be downloaded for nothing.
+    lacking = _named_fields(options.layout)
+    for _, record in _first_records(shards, Request(options)) if lacking else ():
+        if not (lacking := _absent(lacking, record)):
+            return
+    check_fields(_first_records(shards, Request(options, whole_records=True)), options.layout)
 
 
 def check_fields(records: Iterator[tuple[str, Record]], layout: Layout) -> None:
     """Take records, each with its place, until every field that was named has been seen."""
-    lacking = [("text", path) for path in layout.text_paths]
-    if layout.source_field:
-        lacking.append(("source", layout.source_field))
+    lacking = _named_fields(layout)
     seen: dict[str, None] = {}
     first_place = None
     for place, record in records if lacking else ():
         first_place = first_place or place
         seen |= dict.fromkeys(_field_paths(record))
-        lacking = [(role, path) for role, path in lacking if path not in record and reach(record, path) is None]
+        lacking = _absent(lacking, record)
         if not lacking:
             return
     if first_place:
@@ -45,17 +48,29 @@ def check_fields(records: Iterator[tuple[str, Record]], layout: Layout) -> None:
         )
 
 
-def _first_records(shards: Sequence[Shard], options: ReadOptions) -> Iterator[tuple[str, Record]]:
+def _named_fields(layout: Layout) -> list[tuple[str, str]]:
+    """Return the role and the path of each."""
+    named = [("text", path) for path in layout.text_paths]
+    return [*named, ("source", layout.source_field)] if layout.source_field else named
+
+
+def _absent(fields: Sequence[tuple[str, str]], record: Record) -> list[tuple[str, str]]:
+    return [(role, path) for role, path in fields if path not in record and reach(record, path) is None]
+
+
+def _first_records(shards: Sequence[Shard], request: Request) -> Iterator[tuple[str, Record]]:
     """Yield the first records of some shards from all over the corpus."""
     step = max(1, len(shards) // _PREVIEWED_SHARDS)
     spread = (shard for first in range(step) for shard in shards[first::step])
     previewed = 0
     for shard in islice(spread, _MOST_OPENED):
-        blocks = read_blocks(shard, Request(options, whole_records=True))
-        parsed = (block.records.parsed() for block in blocks if block.records is not None)
-        records = [record for some in islice(parsed, _PREVIEWED_BLOCKS) for record in some if isinstance(record, dict)]
-        yield from ((shard.location, record) for record in records)
-        previewed += bool(records)
+        parsed = (block.records.parsed() for block in read_blocks(shard, request) if block.records is not None)
+        has_records = False
+        for record in chain.from_iterable(islice(parsed, _PREVIEWED_BLOCKS)):
+            if isinstance(record, dict):
+                has_records = True
+                yield shard.location, record
+        previewed += has_records
         if previewed > _PREVIEWED_SHARDS:
             return
 

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
+from typing import Protocol
 
 from contam.arguments import as_list
-from contam.corpus.file_kinds import Reason, reason_by_content
+from contam.corpus.file_kinds import Reason, is_named_as_data, reason_by_content
 from contam.corpus.links import Inputs, roots_of
 from contam.corpus.selection import Selection
 from contam.corpus.shard import LINK_OUT, UNREADABLE, Shard
@@ -19,6 +21,17 @@ from contam.wording import some
 
 _REMOTE_THREADS = 16
 _EVERYTHING = Selection()
+
+
+class KnownShard(Protocol):
+    """A shard as a run or an index has stored it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def location(self) -> str: ...
+    @property
+    def fingerprint(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +59,13 @@ def warn_of_passed_over(paths: Sequence[str]) -> None:
         log.info(f"Passed over, as excluded, no text or no training data: {some(paths, 20)}")
 
 
-def find_shards(inputs: Inputs, known: Mapping[str, str] = {}, selection: Selection = _EVERYTHING) -> Listing:
-    """List the shards of `inputs`. Those whose location is in `known` keep the name that they have there."""
+def find_shards(inputs: Inputs, known: Iterable[KnownShard] = (), selection: Selection = _EVERYTHING) -> Listing:
+    """List the shards of `inputs`. One at the location of a `known` one keeps its name and its kind of fingerprint."""
     given = as_list(inputs)
     files, others = _distinct(given, selection)
+    by_location = {shard.location: shard for shard in known}
     shards = []
-    for found, examined in zip(files, _examine_all(files, any(map(is_remote, given))), strict=True):
+    for found, examined in zip(files, _examine_all(files, by_location, any(map(is_remote, given))), strict=True):
         if isinstance(examined, Shard):
             shards.append((examined, found.path))
         else:
@@ -61,7 +75,8 @@ def find_shards(inputs: Inputs, known: Mapping[str, str] = {}, selection: Select
         raise ContamError(
             f"{without_credentials(', '.join(given)) or 'No input'}: no file to read.{seen} Check the path."
         )
-    named = sorted(_named(shards, known), key=lambda shard: shard.name)
+    names = {location: shard.name for location, shard in by_location.items()}
+    named = sorted(_named(shards, names), key=lambda shard: shard.name)
     return Listing(named, roots_of(given), others)
 
 
@@ -114,18 +129,30 @@ def _passed_over(found: FoundFile, reason: Reason, size: int = 0, fingerprint: s
     return PassedOver(_shard(found, size, fingerprint), _printable(without_credentials(found.path)), reason)
 
 
-def _examine_all(files: Sequence[FoundFile], any_remote: bool) -> Iterable[Shard | PassedOver]:
+def _examine_all(
+    files: Sequence[FoundFile], known: Mapping[str, KnownShard], any_remote: bool
+) -> Iterable[Shard | PassedOver]:
     if not any_remote:
-        return map(_examine, files)
-    from concurrent.futures import ThreadPoolExecutor
+        return (_examine(known, found) for found in files)
+    from multiprocessing.pool import ThreadPool
 
-    with ThreadPoolExecutor(_REMOTE_THREADS) as pool:
-        return list(pool.map(_examine, files))
+    with ThreadPool(_REMOTE_THREADS) as pool:  # of daemons, so that Ctrl-C need not sit out a wait for the server
+        return pool.map(partial(_examine, known), files, chunksize=1)
 
 
-def _examine(found: FoundFile) -> Shard | PassedOver:
+def _describe_remote(found: FoundFile, known: Mapping[str, KnownShard]) -> tuple[int, str, bytes]:
+    from contam.corpus.remote.fingerprints import describe_remote
+
+    earlier = known.get(_shard(found, 0, "").location)
+    needs_head = not found.is_given and not is_named_as_data(found.name)
+    return describe_remote(found.address, found.details, earlier.fingerprint if earlier else "", needs_head)
+
+
+def _examine(known: Mapping[str, KnownShard], found: FoundFile) -> Shard | PassedOver:
     try:
-        size, fingerprint, head = describe(found.address)
+        size, fingerprint, head = (
+            _describe_remote(found, known) if is_remote(found.address) else describe(found.address)
+        )
     except OSError:
         return _shard(found, 0, UNREADABLE)
     if not found.is_given and (reason := reason_by_content(found.name, head)):

@@ -4,19 +4,16 @@ import hashlib
 import io
 import os
 import re
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from contextlib import suppress
+from typing import BinaryIO
 
-from contam.errors import needs_extra
-
-_EDGE = 64 << 10
+EDGE = 64 << 10  # bytes of each end of a file, in its fingerprint
 _BUFFER_BYTES = 1 << 16
 _SCHEME = re.compile(r"[a-zA-Z][\w+]+(://|::)")
-_REQUEST_BYTES = 16 << 20
-_RETRY_SECONDS = (0, 0.5, 2, 5)
-_VERSION_KEYS = ("ETag", "etag", "blob_id", "LastModified", "Last-Modified", "updated", "mtime")
+
+
+class RemoteError(OSError):
+    """A store did not give what it was asked for. The message holds no credentials."""
 
 
 def is_remote(location: str) -> bool:
@@ -32,27 +29,12 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(https?://[^?\s'\"]*)\?[^\s'\"]*", r"\1", text)
 
 
-@contextmanager
-def remote_errors() -> Iterator[None]:
-    """Each store's client raises its own errors, with the whole URL in them. Make them plain and safe to keep."""
-    with needs_extra("remote"):
-        try:
-            yield
-        except ImportError:
-            raise
-        except Exception as error:
-            raise OSError(without_credentials(f"{type(error).__name__}: {error}")) from None
-
-
-def filesystem(url: str) -> tuple[Any, str]:
-    import fsspec
-
-    system, path = fsspec.core.url_to_fs(url, use_listings_cache=False)
-    return system, path
-
-
 def open_bytes(url: str) -> BinaryIO:
-    return io.BufferedReader(_Remote(url)) if is_remote(url) else open(url, "rb", _BUFFER_BYTES)  # noqa: PTH123
+    if not is_remote(url):
+        return open(url, "rb", _BUFFER_BYTES)  # noqa: PTH123
+    from contam.corpus.remote.file import RemoteFile
+
+    return io.BufferedReader(RemoteFile(url))
 
 
 def read_if_small(url: str, limit: int) -> bytes | None:
@@ -77,105 +59,26 @@ def size_if_present(url: str) -> int | None:
     """Only a file that is known not to exist gives None: any other failure is raised."""
     if not is_remote(url):
         return os.path.getsize(url) if os.path.lexists(url) else None  # noqa: PTH202
-    with remote_errors(), suppress(FileNotFoundError):
-        system, path = filesystem(url)
-        return int(system.info(path)["size"] or 0)
+    from contam.corpus.remote.ranges import details_of
+    from contam.corpus.remote.retrying import MissingError
+
+    with suppress(MissingError):
+        return int(details_of(url)["size"] or 0)
     return None
 
 
-def describe(url: str) -> tuple[int, str, bytes]:
-    """Return a file's size, its fingerprint and its first bytes."""
-    size, version, head, tail = _remote_edges(url) if is_remote(url) else _local_edges(url)
-    return size, hashlib.sha256(f"{size} {version} ".encode() + head + tail).hexdigest()[:24], head
-
-
-def _local_edges(path: str) -> tuple[int, object, bytes, bytes]:
+def describe(path: str) -> tuple[int, str, bytes]:
+    """Return a local file's size, its fingerprint and its first bytes."""
     # With no file object, since a folder may hold a million files.
     descriptor = os.open(path, os.O_RDONLY)
     try:
         status = os.fstat(descriptor)
-        head = os.read(descriptor, min(_EDGE, status.st_size))
-        tail = os.pread(descriptor, _EDGE, status.st_size - _EDGE) if status.st_size > _EDGE else head
+        head = os.read(descriptor, min(EDGE, status.st_size))
+        tail = os.pread(descriptor, EDGE, status.st_size - EDGE) if status.st_size > EDGE else head
     finally:
         os.close(descriptor)
-    return status.st_size, status.st_mtime_ns, head, tail
+    return status.st_size, fingerprint_of(status.st_size, status.st_mtime_ns, head, tail), head
 
 
-def _remote_edges(url: str) -> tuple[int, object, bytes, bytes]:
-    remote = _Remote(url, _EDGE)
-    with io.BufferedReader(remote) as file:
-        head = tail = file.read(_EDGE)
-        if remote.size > _EDGE and file.seekable():
-            file.seek(remote.size - _EDGE)
-            tail = file.read(_EDGE)
-    version = next((remote.info[key] for key in _VERSION_KEYS if key in remote.info), "")
-    return remote.size, version, head, tail
-
-
-class _Remote(io.RawIOBase):
-    """A remote file that picks up where it was after a dropped connection."""
-
-    def __init__(self, url: str, request_bytes: int = _REQUEST_BYTES) -> None:
-        self._file: Any = None
-        self._position, self._request_bytes, self._ranges = 0, request_bytes, True
-        with remote_errors():
-            self._system, self._path = filesystem(url)
-            self.info = self._system.info(self._path)
-            self.size: int = self.info["size"] or 0
-            if self.info["size"] is None:
-                self._ranges = False
-            elif self.size > 1 and url.startswith("http"):
-                try:
-                    with self._system.open(self._path, size=self.size, cache_type="none") as file:
-                        file.seek(1)
-                        file.read(1)
-                except ValueError:  # fsspec's word for a server that ignores Range
-                    self._ranges = False
-                except Exception:  # left to the first read, which tries again
-                    pass
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return self._ranges
-
-    def tell(self) -> int:
-        return self._position
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = offset + (0, self._position, self.size)[whence]
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        for pause in _RETRY_SECONDS:
-            with suppress(OSError):
-                return self._attempt(buffer)
-            self._disconnect()
-            time.sleep(pause)
-        return self._attempt(buffer)
-
-    def close(self) -> None:
-        self._disconnect()
-        super().close()
-
-    def _disconnect(self) -> None:
-        file, self._file = self._file, None
-        if file is not None:
-            with suppress(OSError), remote_errors():
-                file.close()
-
-    def _attempt(self, buffer: Any) -> int:
-        with remote_errors():
-            if self._file is None:
-                self._file = self._system.open(self._path, block_size=self._request_bytes if self._ranges else 0)
-            if self._ranges:
-                self._file.seek(self._position)
-            while (behind := self._position - self._file.tell()) > 0 and self._file.read(min(behind, _REQUEST_BYTES)):
-                pass
-            data = self._file.read(len(buffer))
-            if not data and self._position < self.size:
-                raise ConnectionError(f"the server stopped after {self._position:,} of {self.size:,} bytes")
-        buffer[: len(data)] = data
-        self._position += len(data)
-        return len(data)
+def fingerprint_of(size: int, version: object, head: bytes, tail: bytes) -> str:
+    return hashlib.sha256(f"{size} {version} ".encode() + head + tail).hexdigest()[:24]

@@ -4,15 +4,15 @@ import glob
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from contam.corpus.file_kinds import Reason, reason_by_name
 from contam.corpus.own_outputs import CLEAN_WORK, REMOVAL_LOG, is_scratch, outputs_in
 from contam.corpus.selection import Selection
-from contam.corpus.storage import filesystem, remote_errors, without_credentials
+from contam.corpus.storage import without_credentials
 from contam.errors import ContamError
 
 
@@ -23,6 +23,7 @@ class FoundFile(NamedTuple):
     is_given: bool = False  # named by the user, so read whatever it is
     reason: Reason | None = None  # why it is passed over; then it may be a folder
     is_outside: bool = False  # a link led out of the folder to it
+    details: Mapping[str, Any] = {}  # what a remote store's listing said of it
 
 
 def local_files(given: str, selection: Selection) -> Iterator[FoundFile]:
@@ -158,28 +159,40 @@ def _is_cached_blob(path: str, address: str) -> bool:
 
 
 def remote_files(url: str, selection: Selection) -> list[FoundFile]:
-    on_web = url.startswith("http")
+    from contam.corpus.remote.retrying import with_retries
+
     try:
-        with remote_errors():
-            system, path = filesystem(url)
-            if "*" in path.partition("?")[0] or (not on_web and glob.has_magic(path) and not system.exists(path)):
-                root, listed = _fixed_folder(path), system.glob(path, detail=True)
-            elif path.endswith("/") if on_web else system.isdir(path):
-                root, listed = path.rstrip("/"), system.find(path, detail=True)
-            else:
-                system.info(path)
-                return [FoundFile(PurePosixPath(without_credentials(url)).name, url, url, is_given=True)]
+        root, listed = with_retries(url, partial(_list_remote, url))
     except OSError as error:
         raise ContamError(f"{without_credentials(url)}: {error}. Check the URL and your credentials.") from None
-    names = {path: path.removeprefix(root + "/") for path, info in sorted(listed.items()) if info["type"] == "file"}
+    if root is None:
+        return [FoundFile(PurePosixPath(without_credentials(url)).name, url, url, is_given=True, details=listed[url])]
+    names = {
+        path: path.removeprefix(root + "/") for path, details in sorted(listed.items()) if details["type"] == "file"
+    }
     if not names:
         raise ContamError(f"{without_credentials(url)}: no file there. Check the URL.")
     has_documents = any(name.startswith("documents/") for name in names.values())
     files = []
     for path, name in names.items():
-        address = system.unstrip_protocol(path)
-        files.append(FoundFile(name, address, address, reason=_remote_reason(name, has_documents, selection)))
+        address, reason = listed[path]["address"], _remote_reason(name, has_documents, selection)
+        files.append(FoundFile(name, address, address, reason=reason, details=listed[path]))
     return files
+
+
+def _list_remote(url: str) -> tuple[str | None, dict[str, Mapping[str, Any]]]:
+    """Return the folder that a URL lists, or None if it is one file, and by its path the details of each file."""
+    from contam.corpus.remote.ranges import filesystem
+
+    on_web = url.startswith("http")
+    system, path = filesystem(url)
+    if "*" in path.partition("?")[0] or (not on_web and glob.has_magic(path) and not system.exists(path)):
+        root, listed = _fixed_folder(path), system.glob(path, detail=True)
+    elif path.endswith("/") if on_web else system.isdir(path):
+        root, listed = path.rstrip("/"), system.find(path, detail=True)
+    else:
+        return None, {url: system.info(path)}
+    return root, {path: {**details, "address": system.unstrip_protocol(path)} for path, details in listed.items()}
 
 
 def _remote_reason(name: str, has_documents: bool, selection: Selection) -> Reason | None:

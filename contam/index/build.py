@@ -92,12 +92,12 @@ def _check_target(inputs: Inputs, path: Path) -> None:
 def _list_shards(inputs: Inputs, path: Path, options: ReadOptions) -> tuple[Listing, set[Shard]]:
     """List the shards to add. Also return those that the index must lose: they have moved, or are now passed over."""
     known = set(load_manifest(path).shards if Index.exists(path) else ())
-    listing = find_shards(inputs, {shard.location: shard.name for shard in known}, options.selection)
+    listing = find_shards(inputs, known, options.selection)
     arrived = {shard.fingerprint for shard in set(listing.shards) - known}
     twins = (shard for shard in known if shard.fingerprint in arrived and not is_remote(shard.location))
     moved = {shard for shard in twins if not Path(shard.location).exists()}
     if moved:
-        listing = find_shards(inputs, {shard.location: shard.name for shard in known - moved}, options.selection)
+        listing = find_shards(inputs, known - moved, options.selection)
     return listing, moved | (known - set(without(known, listing.passed_over)))
 
 
@@ -223,7 +223,7 @@ class _Builder:
         if shard.fingerprint == LINK_OUT:  # named by itself, it would be read
             return shard
         with suppress(ContamError):
-            return find_shards(shard.location, {shard.location: shard.name}).shards[0]
+            return find_shards(shard.location, [shard]).shards[0]
         raise ContamError(
             f"{self.path}: its part for {shard.name} must be built again, but {shard.location} is gone. "
             "Put that shard back, or index into a new folder."

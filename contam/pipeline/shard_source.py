@@ -1,6 +1,6 @@
 """Files, folders, globs and URLs as a source."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -26,10 +26,10 @@ class ShardSource(Source):
     just_listed = True
 
     def __init__(
-        self, inputs: Sequence[str], options: ReadOptions, sample: Sample | None, names: Mapping[str, str]
+        self, inputs: Sequence[str], options: ReadOptions, sample: Sample | None, known: Sequence[ShardRecord]
     ) -> None:
-        """A shard whose location is in `names` keeps the name that it has there."""
-        self._listing = find_shards(inputs, names, options.selection)
+        """A shard that is among those `known` keeps its name."""
+        self._listing = find_shards(inputs, known, options.selection)
         check_layout(self._listing.shards, options)
         warn_of_passed_over(self._listing.passed_over)
         self.corpus = CorpusRecord(

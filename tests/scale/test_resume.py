@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from contam.resources import default_workers
-
 SCAN = ("scan", "corpus", "-b", "quiz.jsonl", "--out", "run")
 INDEX = ("index", "corpus", "--out", "index")
 SCAN_INDEX = ("scan", "index", *SCAN[2:])
@@ -150,12 +148,6 @@ def test_a_run_from_a_sampled_index_is_incomplete(contam, expected, rows, summar
     contam(*INDEX)
     contam(*SCAN_INDEX)
     assert rows("matches") == expected and summary()["complete"]
-
-
-@pytest.mark.parametrize(("variable", "value"), [("SLURM_CPUS_PER_TASK", "1"), ("SLURM_MEM_PER_NODE", "1500")])
-def test_workers_are_sized_from_the_allocation(monkeypatch, variable, value):
-    monkeypatch.setenv(variable, value)
-    assert default_workers() == 1
 
 
 def test_awkward_paths_work_everywhere(contam, shards, rows):

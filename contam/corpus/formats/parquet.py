@@ -1,10 +1,12 @@
 """Parquet: a record in each row. A row group lies in one chunk, and is read only if that is wanted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from contam.corpus.formats.format import BLOCK_BYTES, Format, Request, Stretch
 from contam.corpus.opened import OpenFile
+from contam.corpus.storage import is_remote
 
 if TYPE_CHECKING:
     from contam.corpus.arrow_records import ArrowRecords
@@ -23,8 +25,8 @@ def _read(file: OpenFile, request: Request) -> Iterator[Stretch]:
     import pyarrow as pa
 
     try:
-        content = file.seekable()
-        yield from _stretches(_open(content), content.seek(0, 2), request)
+        content = _unbuffered(file)
+        yield from _stretches(content, request)
     except (pa.ArrowException, UnicodeDecodeError) as error:
         raise OSError(str(error)) from error
 
@@ -35,14 +37,29 @@ def _open(content: BinaryIO) -> Any:
     return pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
 
 
-def _stretches(parquet: Any, size: int, request: Request) -> Iterator[Stretch]:
+def _unbuffered(file: OpenFile) -> Any:
+    """Arrow reads just what it needs, and a buffer would make a remote file fetch more."""
+    content: Any = file.seekable()
+    return content.raw if content is file.stored and is_remote(file.address) else content
+
+
+def _stretches(content: Any, request: Request) -> Iterator[Stretch]:
     from contam.corpus.arrow_records import ArrowRecords, needed_columns
 
+    parquet = _open(content)
     columns = None if request.whole_records else needed_columns(parquet.schema_arrow, request.options)
-    bytes_per_row = size / max(1, parquet.metadata.num_rows)
-    start = rows_done = 0
-    for number in range(parquet.num_row_groups):
-        group = parquet.metadata.row_group(number)
+    bytes_per_row = content.seek(0, 2) / max(1, parquet.metadata.num_rows)
+    groups = [parquet.metadata.row_group(number) for number in range(parquet.num_row_groups)]
+    starts = list(accumulate((group.total_byte_size for group in groups), initial=0))
+    if hasattr(content, "expect"):
+        wanted = (
+            group
+            for group, start in zip(groups, starts, strict=False)
+            if request.wants_chunk(start // request.chunk_bytes)
+        )
+        content.expect([_stored_spans(group, columns) for group in wanted])
+    rows_done = 0
+    for number, (group, start) in enumerate(zip(groups, starts, strict=False)):
         if request.wants_chunk(start // request.chunk_bytes):
             rows_at_once = min(_MOST_ROWS, max(1, BLOCK_BYTES * group.num_rows // max(1, group.total_byte_size)))
             for rows in parquet.iter_batches(rows_at_once, [number], columns, use_threads=False):
@@ -51,7 +68,16 @@ def _stretches(parquet: Any, size: int, request: Request) -> Iterator[Stretch]:
         else:
             yield Stretch(start, group.num_rows, int(rows_done * bytes_per_row))
             rows_done += group.num_rows
-        start += group.total_byte_size
+
+
+def _stored_spans(group: Any, columns: Sequence[str] | None) -> list[tuple[int, int]]:
+    """Return where some columns of a row group lie in the file. A nested column is stored as several."""
+    spans, prefixes = [], tuple(f"{name}." for name in columns or ())
+    for stored in map(group.column, range(group.num_columns)):
+        if columns is None or f"{stored.path_in_schema}.".startswith(prefixes):
+            start = min(stored.dictionary_page_offset or stored.data_page_offset, stored.data_page_offset)
+            spans.append((start, start + stored.total_compressed_size))
+    return spans
 
 
 def _rewrite(original: OpenFile, kept: Iterable["ArrowRecords"], target: BinaryIO) -> None:

@@ -1,0 +1,1 @@
+"""Files at URLs: requests that are tried again, ranges of bytes, and fetching ahead of the reader."""
