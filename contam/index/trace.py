@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from threading import Event
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from contam.index.stretches import Stretches
 from contam.index.triples import keys_of, reaches
 from contam.text.arrays import Integers
 from contam.text.tokens import Tokens, tokenise
+
+Words = tuple[str, ...]
 
 SHORTEST_SPAN = 5  # tokens
 LONGEST_TEXT = 100_000  # characters
@@ -95,7 +98,7 @@ class _Tracer:
 
     def __init__(self, index: Index, tokens: Tokens, cancel: Event | None) -> None:
         self._hashes = tokens.hashes
-        self._words = [word.decode() for word in tokens.words(0, len(tokens.hashes))]
+        self._words = tuple(word.decode() for word in tokens.words(0, len(tokens.hashes)))
         self._cancel = cancel
         is_current = index.manifest.has_current_postings
         self._use_postings = is_current and max(map(len, self._words)) <= LONGEST_TOKEN
@@ -114,7 +117,7 @@ class _Tracer:
         for bundle, reach in sorted(self._reaches.items(), key=lambda pair: -pair[1].sum()):
             if hopeful := np.flatnonzero(reach > ends).tolist():
                 with bundle.reading():
-                    holds = self._opened(bundle).holds
+                    holds = cache(self._opened(bundle).holds)  # a text may repeat itself
                     for first in hopeful:
                         if last := self._longest_from(first, range(ends[first] + 1, reach[first] + 1), holds):
                             np.maximum(ends[first:last], last, out=ends[first:last])
@@ -122,9 +125,13 @@ class _Tracer:
         return list(zip(firsts[is_longest].tolist(), ends[is_longest].tolist(), strict=True))
 
     def counted(self, spans: Sequence[tuple[int, int]], examples: int) -> list[_Counted]:
-        counted = [_Counted(first, last, Counter(), []) for first, last in spans]
+        different: dict[Words, _Counted] = {}
+        counted = []
+        for first, last in spans:
+            same = different.setdefault(self._words[first:last], _Counted(first, last, Counter(), []))
+            counted.append(same._replace(first=first, last=last))  # it shares that one's totals and snippets
         for bundle, reach in self._reaches.items():
-            if hopeful := [span for span in counted if reach.item(span.first) >= span.last]:
+            if hopeful := [span for span in different.values() if reach.item(span.first) >= span.last]:
                 with bundle.reading():
                     self._count_in(bundle, hopeful, examples)
         return counted
@@ -143,7 +150,7 @@ class _Tracer:
             return _InPostings(bundle.postings())
         return Stretches(bundle, self._hashes, SHORTEST_SPAN, self._cancel)
 
-    def _longest_from(self, first: int, lasts: range, holds: Callable[[Sequence[str]], bool]) -> int | None:
+    def _longest_from(self, first: int, lasts: range, holds: Callable[[Words], bool]) -> int | None:
         """Return the greatest of `lasts` at which a span that a bundle holds can end."""
 
         def lacks(last: int) -> bool:

@@ -53,6 +53,13 @@ def test_a_text_that_cannot_be_traced_is_refused(index, contam, tmp_path, data, 
     assert message in contam("trace", index, "text.txt", status=1).stderr
 
 
+def test_a_text_that_repeats_itself_has_a_span_for_each_time(index):
+    spans = api.trace(index, f"{FERRY}. Oh! " * 3).spans
+    assert [(span.start, span.text, span.documents, len(span.examples)) for span in spans] == [
+        (time * (len(FERRY) + 6), FERRY, 2, 2) for time in range(3)
+    ]
+
+
 def test_a_token_too_long_for_the_postings_is_traced(jsonl, tmp_path):
     text = f"one two {'x' * 70_000} three four"
     api.build_index(jsonl("a.jsonl", [text]), out=tmp_path / "index")
