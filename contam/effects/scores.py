@@ -15,7 +15,7 @@ from contam.benchmarks.table import RecordTable
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
 from contam.progress import log
-from contam.runs.kinds.probe import ProbeResult
+from contam.runs.kinds.probe import ProbeResult, is_accuracy
 from contam.runs.run import Run
 from contam.wording import clip
 
@@ -68,7 +68,7 @@ def probe_entries(run: Run) -> list[Entry]:
         Entry(place, score["item"], False, score["metric"], score["value"], score["model"], score["benchmark"])
         for result in run.results(ProbeResult)
         for score in run.table(result, "scores").drop_null().to_pylist()
-        if score["metric"].partition("/")[0] == "accuracy" and math.isfinite(score["value"])
+        if is_accuracy(score["metric"]) and math.isfinite(score["value"])
     ]
     if not entries:
         raise ContamError(f"{run.path}: no probe has scored its items. Give --scores, or run contam probe choice.")

@@ -1,17 +1,23 @@
 """What a scan found of one benchmark."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
+import msgspec
 import pyarrow as pa
 
 from contam.finders.overlap import tables as overlap
+from contam.finders.reworded.bar import Rewordings
 from contam.finders.rules import tables as rules
 from contam.runs.result import ACCOUNT_TABLES, Result
 from contam.store.columns import COUNT, FLAG, NUMBER, SPANS, TEXT, TEXTS
 from contam.verdicts import LEAKED, VERDICTS, Verdict
+from contam.wording import plural
 
 IGNORED = "ignored"  # the setting that lists the exempt items
+REWORDINGS = "rewordings"  # among the settings and the totals, if they were sought
+REVIEWED = "reviewed"  # among the totals, if a person has decided on any match
 
 ITEMS = pa.schema(
     {
@@ -34,9 +40,29 @@ ITEMS = pa.schema(
         "rule_13_gram": FLAG,
         "rule_8_gram_coverage": NUMBER,
         "rule_gpt4": FLAG,
+        "too_plain": FLAG,  # true if it has too few telling words to be sought by them; null if no rewording was sought
         "ignored": FLAG,  # true if it is exempt: then its verdict counts nowhere, and its matches are not kept
     }
 )
+
+
+class Reviewed(msgspec.Struct, frozen=True):
+    """What a person's decisions did to a scan."""
+
+    matches: int = 0  # that have a decision
+    changed_matches: int = 0  # whose verdict is no longer the scan's
+    changed_items: int = 0
+
+    @classmethod
+    def total(cls, each: Iterable["Reviewed"]) -> "Reviewed":
+        return cls(*map(sum, zip(*map(msgspec.structs.astuple, each), strict=True)))
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"A person reviewed {plural(self.matches, 'match', 'matches')}, and changed the verdict of "
+            f"{plural(self.changed_matches, 'match', 'matches')} and {plural(self.changed_items, 'item')}."
+        )
 
 
 class ScanResult(Result, frozen=True, tag="scan"):
@@ -59,6 +85,10 @@ class ScanResult(Result, frozen=True, tag="scan"):
         return self.totals.get("leaked_share")
 
     @property
+    def reviewed(self) -> Reviewed:
+        return msgspec.convert(self.totals.get(REVIEWED, {}), Reviewed)
+
+    @property
     def origin(self) -> dict[str, Any]:
         """All that is needed to load its benchmark again."""
         return dict(self.settings["origin"])
@@ -77,17 +107,43 @@ class ScanResult(Result, frozen=True, tag="scan"):
         """The ids of the items that are exempt. They are among `items`, but not among `counts`."""
         return list(self.settings.get(IGNORED, ()))
 
+    @property
+    def rewordings(self) -> Rewordings | None:
+        """The bar that they were held to, and what chance would give; None if none were sought."""
+        return msgspec.convert(self.totals.get(REWORDINGS), Rewordings | None)  # type: ignore[no-any-return]
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what this scan could and could not find, which reports show beside its counts."""
+        sought = self.rewordings
+        if sought is None:
+            return ["Rewordings and translations were not sought."]
+        notes = []
+        if sought.sought:
+            notes.append(
+                f"A rewording needed a score of {sought.bar:g}. By {plural(sought.decoys, 'decoy')}, chance alone "
+                f"should flag {sought.expected:.2g} of the items in this corpus."
+                if sought.decoys
+                else f"A rewording needed a score of {sought.bar:g}. There are too few items to tell what chance does."
+            )
+        if sought.too_plain:
+            were = "was" if sought.too_plain == 1 else "were"
+            notes.append(f"{plural(sought.too_plain, 'item')} {were} too plain to be sought in other words.")
+        if sought.encoder:
+            return [*notes, f"Translations were sought in the text that is not English, with {sought.encoder}."]
+        return [*notes, "Translations were not sought."]
+
     def tables(self) -> list[str]:
         return [name for name in self.SCHEMAS if self.has_rules or name not in rules.TABLES]
 
 
-def scan_totals(items: pa.Table) -> dict[str, Any]:
+def scan_totals(items: pa.Table, leaked: Sequence[Verdict] = LEAKED) -> dict[str, Any]:
     """Count a table of items by their verdicts."""
     verdicts = zip(items["verdict"].to_pylist(), items["ignored"].to_pylist(), strict=True)
     counts = Counter(verdict for verdict, is_ignored in verdicts if not is_ignored)
     judged = counts.total() - counts[Verdict.TOO_SHORT]
-    leaked = sum(counts[verdict] for verdict in LEAKED)
+    leaks = sum(counts[verdict] for verdict in leaked)
     totals: dict[str, Any] = {"items": len(items), **{verdict.value: counts[verdict] for verdict in VERDICTS}}
     if ignored := len(items) - counts.total():
         totals[IGNORED] = ignored
-    return totals | {"leaked_share": leaked / judged if judged else None}
+    return totals | {"leaked_share": leaks / judged if judged else None}
