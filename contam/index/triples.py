@@ -53,7 +53,8 @@ class FilterWriter:
         self._end_section()
         ends = np.cumsum([len(section) for section in self._sections], dtype=np.uint64)
         with self._path.open("wb") as file:
-            file.writelines([stamp(), np.array([len(ends)], np.uint64), ends, *self._sections])
+            for words in stamp(), np.array([len(ends)], np.uint64), ends, *self._sections:
+                file.write(words.data)
 
     def _end_section(self) -> None:
         if not self._count:

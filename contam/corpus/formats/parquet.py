@@ -40,7 +40,8 @@ def _open(content: BinaryIO) -> Any:
 def _unbuffered(file: OpenFile) -> Any:
     """Arrow reads just what it needs, and a buffer would make a remote file fetch more."""
     content: Any = file.seekable()
-    return content.raw if content is file.stored and is_remote(file.address) else content
+    is_fetched = content is file.stored and is_remote(file.address)
+    return content.raw if is_fetched else content
 
 
 def _stretches(content: Any, request: Request) -> Iterator[Stretch]:
