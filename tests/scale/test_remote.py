@@ -148,16 +148,16 @@ def test_a_remote_file_reads_as_a_local_one_does(web, ranges, lengths):
 
 
 def test_the_next_bytes_are_fetched_while_the_reader_works(web):
-    (web.folder / "a").write_bytes(bytes(6 << 20))
+    (web.folder / "a").write_bytes(bytes(12 << 20))
     asked_ahead = threading.Event()
 
     def note(request):
-        if int(re.findall(r"\d+", request.headers.get("Range", "0"))[0]) > 3 << 20:
+        if int(re.findall(r"\d+", request.headers.get("Range", "0"))[0]) > 6 << 20:
             asked_ahead.set()
 
     web.refuses = note
     with open_bytes(web.url + "a") as file:
-        file.read(3 << 20)
+        file.read(6 << 20)
         assert asked_ahead.wait(60)
 
 

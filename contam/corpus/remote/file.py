@@ -14,6 +14,7 @@ from contam.corpus.remote.ranges import Ranges, details_of
 
 _HEAD_BYTES = SMALLEST // 2  # enough to tell a file's format
 _AHEAD_BYTES = 2 * LARGEST
+_LOOK_BYTES = 4 * SMALLEST  # a reader that has taken no more may want only the first records
 _PLANNED_BYTES = 1 << 32  # at a time, of a file that is read straight on
 _CLOSING_SECONDS = 2
 
@@ -132,7 +133,7 @@ class RemoteFile(io.RawIOBase):
         self._held = [one for one in self._held if one.span.end > max(passed, one.span.start + one.used)]
         ahead = sum(piece.span.end - piece.span.start for piece in self._held if not piece.used)
         # Never much further ahead than the reader has come, since it may stop.
-        while self._planned and ahead < min(self._used - _HEAD_BYTES, _AHEAD_BYTES):
+        while self._planned and ahead < min(self._used - _LOOK_BYTES, _AHEAD_BYTES):
             span = self._planned.popleft()
             self._hold(span)
             ahead += span.end - span.start
