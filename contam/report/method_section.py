@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+from contam.finders.reworded.bar import LEAST_BAR
 from contam.report.blocks import Section, TableBlock, row
-from contam.report.findings import BenchmarkFindings, CorpusFindings
+from contam.report.findings import BenchmarkFindings, CorpusFindings, TaskFindings
 from contam.report.gather import RunContents
 from contam.report.headlines import shared_notes
+from contam.report.language_findings import LANGUAGE_METHOD, LanguageFindings
 from contam.report.probe_sections import Probe, probe_title
 from contam.shipped import shipped
 from contam.verdicts import PARTIAL_COVERAGE, PARTIAL_WORDS
@@ -33,8 +35,10 @@ def method_section(contents: RunContents, findings: Sequence[CorpusFindings], pr
     blocks: list[TableBlock | str] = []
     if benchmarks := [found for found in findings if isinstance(found, BenchmarkFindings)]:
         blocks += [_matching(contents.threshold), _REWORDED, *_notes(benchmarks)]
-    if any(not isinstance(found, BenchmarkFindings) for found in findings):
+    if any(isinstance(found, TaskFindings) for found in findings):
         blocks.append(_LABELS)
+    if any(isinstance(found, LanguageFindings) for found in findings):
+        blocks.append(LANGUAGE_METHOD)
     facts: dict[str, Any] = {"contam": _versions(findings, probes)}
     if findings and contents.corpus:
         corpus = "data in memory" if contents.corpus.in_memory else ", ".join(contents.corpus.inputs)
@@ -113,6 +117,13 @@ def _rows(values: Mapping[str, Any], prefix: str = "") -> Iterator[Any]:
             )
 
 
+def _rewording_options(sought: dict[str, Any] | None) -> list[str]:
+    if sought is None:
+        return ["--no-reworded"]
+    words = ["--bar", f"{sought['least_bar']:g}"] if sought["least_bar"] > LEAST_BAR else []
+    return [*words, "--encoder", sought["encoder"]] if sought["encoder"] else words
+
+
 def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     """Yield the command that repeats the search, unless it would need a spec file, or data that was in memory."""
     if contents.corpus and contents.corpus.in_memory:
@@ -120,7 +131,9 @@ def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     settings, origin = found.settings, dict(found.settings.get("origin") or {})
     options = {name: settings.get(name) for name in ("text_field", "source_field", "tokenizer")}
     options |= zip(("sample", "seed"), settings.get("sample") or (), strict=False)
-    if not isinstance(found, BenchmarkFindings):
+    if isinstance(found, LanguageFindings):
+        name, sought = "languages", []
+    elif not isinstance(found, BenchmarkFindings):
         name, sought = "labels", [*settings["arguments"], *(w for p in settings["patterns"] for w in ("--pattern", p))]
     elif origin.get("description") and found.name in shipped("benchmarks"):
         name, sought = "scan", ["--benchmark", f"{found.name}={origin.get('path', '')}".rstrip("=")]
@@ -136,6 +149,8 @@ def _command(contents: RunContents, found: CorpusFindings) -> Iterator[str]:
     words += [
         word for option in ("include", "exclude") for glob in settings.get(option, ()) for word in (f"--{option}", glob)
     ]
+    if name == "scan":
+        words += _rewording_options(settings.get("rewordings"))
     if settings.get("rules"):
         words.append("--rules")
     yield clip(shlex.join(words), 10 * _LONGEST)
