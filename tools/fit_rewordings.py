@@ -1,21 +1,22 @@
 """Write the weights by which a scan scores rewordings.
 
-    python tools/fit_rewordings.py SET --text SHARD... --benchmark FILE... [--without NAME] [--encoder NAME]
+    python tools/fit_rewordings.py SET --text SHARD... --benchmark FILE... [--without NAME]
+    python tools/fit_rewordings.py SET --text SHARD... --encoder NAME [--without NAME]
 
 SET is a folder with two files. items.jsonl.gz has `benchmark`, `id`, `question`, `choices` and `answer`.
 texts.jsonl.gz has `group`, `kind` (paraphrase, translation or other), `benchmark`, `item` and `text`.
-The shards are JSON Lines whose `text` rewords no item of the further benchmarks. `--without` leaves one of SET's
+The shards are JSON Lines whose `text` rewords no item, of SET or of the further benchmarks. `--without` leaves one of SET's
 benchmarks out, so that it can be scored as one that was never seen. With `--encoder`, only the networks of
 `scan --semantic` are fitted, to follow the others. CREDIT names what the shipped weights were fitted on.
 """
 
 import argparse
-from collections import Counter
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from fitting import Examples, fit
+from fit_semantic import fit_semantic
+from fitting import Examples, Truth, for_prose_and_code, unrelated
 from rewording_examples import batches, halves, in_other_settings, read_lines, read_set
 
 from contam.benchmarks.in_memory import benchmark_sources
@@ -26,6 +27,7 @@ from contam.finders.reworded.network import WEIGHTS_FILE, Weights, fitted
 from contam.finders.reworded.search import QUICK, WordSearch
 from contam.finders.reworded.sentences import FORM_SIGNS
 from contam.finders.reworded.windows import SIGNS
+from contam.models.sentences import SentenceEncoder
 
 CREDIT = (
     "Fitted on rewordings from Yang et al. 2023 (Apache-2.0) and Spiesberger et al. 2026 (MIT), and translations from "
@@ -33,39 +35,10 @@ CREDIT = (
     "and MSVAMP (Chen et al. 2023, MIT). The unrelated text was half of MIMIR's sample of the Pile (MIT), WordNet 3.0, "
     "the manuals of Python and PostgreSQL, and books and speeches in the public domain."
 )
-CODE = SIGNS.index("code")
-ODDS_AT_BAR = 1.25  # their log
+ODDS_AT_BAR = 1.5  # their log
 ODDS_AT_SCREEN = -5.5
-WEIGHT_OF_PROSE = 8  # an unrelated passage stands for several, since corpora are mostly such text
+WEIGHT_OF_PROSE = 12  # an unrelated passage stands for several, since corpora are mostly such text
 SCREEN_SAMPLE = 8  # batches of unrelated text for each one that the screen is fitted on
-
-
-class Truth:
-    """Tell a passage that rewords its item from one that rewords no item that is sought."""
-
-    def __init__(self, benchmarks, texts):
-        self._texts = texts
-        self._keys = [[(benchmark.name, item.id) for item in benchmark.items] for benchmark in benchmarks]
-        self._sought = {key for keys in self._keys for key in keys}
-
-    def examples(self, found):
-        """`found` has the benchmark, item, text and signs of each passage. Of a text's own item, the first is taken."""
-        own, others = {}, []
-        for benchmark, item, number, signs in found:
-            text = self._texts[number]
-            if (text.benchmark, text.item) == self._keys[benchmark][item]:
-                own.setdefault(number, signs)
-            elif (text.benchmark, text.item) not in self._sought:
-                others.append(signs)
-        sizes = Counter(self._texts[number].group for number in own)
-        # A small group counts for nearly as much as a large one.
-        weights = [(600 / sizes[self._texts[number].group]) ** 0.7 / 2 for number in own] + [0.5] * len(others)
-        return Examples(np.array([*own.values(), *others]), np.arange(len(weights)) < len(own), np.array(weights))
-
-
-def unrelated(found, weight):
-    signs = np.array([signs for *_, signs in found])
-    return Examples(signs, np.zeros(len(signs), bool), np.full(len(signs), float(weight)))
 
 
 def word_search(benchmarks, screen):
@@ -97,17 +70,6 @@ def screened(benchmarks, texts, screen):
         )
 
 
-def for_prose_and_code(examples, names, units, shift):
-    is_code = examples.signs[:, CODE] > 0
-    networks = {
-        "prose": fit(examples.where(~is_code), names, units),
-        "code": fit(examples.where(is_code), names, units),
-    }
-    for network in networks.values():
-        network.output[-1] = round(network.output[-1] + shift, 4)
-    return networks
-
-
 def fit_words(benchmarks, texts, others, prose):
     texts = list(in_other_settings([text for text in texts if text.kind != "translation"], benchmarks, prose))
     bodies = [text.text for text in texts]
@@ -126,21 +88,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("set", type=Path)
     parser.add_argument("--text", nargs="+", required=True)
-    parser.add_argument("--benchmark", nargs="+", required=True)
+    parser.add_argument("--benchmark", nargs="+")
     parser.add_argument("--without")
     parser.add_argument("--encoder")
     given = parser.parse_args()
     benchmarks, texts = read_set(given.set)
     benchmarks = [benchmark for benchmark in benchmarks if benchmark.name != given.without]
     texts = [text for text in texts if not given.without or text.benchmark != given.without]
-    others = load_benchmarks(benchmark_sources(given.benchmark))
     prose = [row["text"] for path in given.text for row in read_lines(path) if row["text"]]
     if given.encoder:
-        from fit_semantic import fit_semantic
-
         weights = fitted()
-        weights.networks |= fit_semantic(benchmarks, texts, others, prose, given.encoder)
+        weights.networks |= fit_semantic(benchmarks, texts, prose, SentenceEncoder(given.encoder).encode)
     else:
+        others = load_benchmarks(benchmark_sources(given.benchmark))
         weights = fit_words(benchmarks, texts, others, prose)
     WEIGHTS_FILE.write_bytes(msgspec.json.encode(weights).replace(b"],", b"],\n") + b"\n")
 

@@ -1,5 +1,6 @@
 """Fit the models that weigh a rewording's signs. `fit_rewordings.py` gathers their examples."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,17 +8,19 @@ import torch
 
 from contam.finders.reworded.network import Layers
 
+DECAY = 1e-3
 # More of these can only raise a score, and more of those only lower it. Left free, a network learns the habits of the
 # few benchmarks that it is fitted on: that a rewording never lists the choices, say.
 RISING = {
     *("found", "share", "weaker half", "numbers found", "names found", "everyday share", "in order", "pairs"),
     *("pairs share", "answer found", "answer share", "choices found", "choices share", "terms", "general"),
     *("heavy share", "name"),
-    *("words", "cosine", "lead", "margin", "whole cosine", "whole lead", "whole margin", "spelling"),
+    *("words", "cosine", "lead", "margin", "spelling"),
 }
 FALLING = {
     *("numbers missing", "other numbers", "names missing", "longer", "other words", "subject", "asks nothing"),
     *("missing", "no task", "longer text", "overhang", "shorter", "shorter text", "heaviest"),
+    *("names lost", "new names", "new words", "new numbers"),
 }
 
 
@@ -35,8 +38,44 @@ class Examples:
         return Examples(self.signs[mask], self.is_rewording[mask], self.weights[mask])
 
 
-def fit(examples, names, units, decay=1e-3):
-    """Return a network whose score is the log of the odds. With no units, it is a logistic regression."""
+class Truth:
+    """Tell a passage that rewords its item from one that rewords no item that is sought."""
+
+    def __init__(self, benchmarks, texts):
+        self._texts = texts
+        self._keys = [[(benchmark.name, item.id) for item in benchmark.items] for benchmark in benchmarks]
+        self._sought = {key for keys in self._keys for key in keys}
+
+    def examples(self, found):
+        """`found` has the benchmark, item, text and signs of each passage. Of a text's own item, the first is taken."""
+        own, others = {}, []
+        for benchmark, item, number, signs in found:
+            text = self._texts[number]
+            if (text.benchmark, text.item) == self._keys[benchmark][item]:
+                own.setdefault(number, signs)
+            elif (text.benchmark, text.item) not in self._sought:
+                others.append(signs)
+        sizes = Counter(self._texts[number].group for number in own)
+        # A small group counts for nearly as much as a large one.
+        weights = [(600 / sizes[self._texts[number].group]) ** 0.7 / 2 for number in own] + [0.5] * len(others)
+        return Examples(np.array([*own.values(), *others]), np.arange(len(weights)) < len(own), np.array(weights))
+
+
+def unrelated(found, weight):
+    signs = np.array([signs for *_, signs in found])
+    return Examples(signs, np.zeros(len(signs), bool), np.full(len(signs), float(weight)))
+
+
+def for_prose_and_code(examples, names, units, shift):
+    is_code = examples.signs[:, names.index("code")] > 0
+    return {
+        "prose": fit(examples.where(~is_code), names, units, shift),
+        "code": fit(examples.where(is_code), names, units, shift),
+    }
+
+
+def fit(examples, names, units, shift):
+    """Return a network whose score is the log of the odds, plus `shift`. With no units, it is a logistic regression."""
     torch.manual_seed(0)
     mean, spread = examples.signs.mean(0), examples.signs.std(0) + 1e-3
     inputs = torch.tensor((examples.signs - mean) / spread, dtype=torch.float32)
@@ -56,7 +95,7 @@ def fit(examples, names, units, decay=1e-3):
         hidden, shifts, output, straight, constant = layers()
         scores = torch.relu(inputs @ hidden.T + shifts) @ output + inputs @ straight + constant
         total = torch.nn.functional.binary_cross_entropy_with_logits(scores, truth, weights, reduction="sum")
-        total += decay * (hidden.square().sum() + output.square().sum() + 0.3 * straight.square().sum())
+        total += DECAY * (hidden.square().sum() + output.square().sum() + 0.3 * straight.square().sum())
         total.backward()
         return total
 
@@ -69,5 +108,5 @@ def fit(examples, names, units, decay=1e-3):
     return Layers(
         signs=list(names),
         hidden=np.column_stack([hidden, shifts - hidden @ mean]).round(4).tolist(),
-        output=np.concatenate([output, straight, [constant - straight @ mean]]).round(4).tolist(),
+        output=np.concatenate([output, straight, [constant - straight @ mean + shift]]).round(4).tolist(),
     )

@@ -9,8 +9,8 @@ from safetensors import SafetensorError
 from sentence_transformers import SentenceTransformer
 
 from contam.errors import ContamError
+from contam.models.loading import chosen_device, first_line, quiet_transformers, version_of
 from contam.models.settings import Model
-from contam.models.loading import chosen_device, first_line, version_of, quiet_transformers
 
 Vectors = NDArray[np.float32]
 

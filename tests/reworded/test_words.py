@@ -92,8 +92,8 @@ def test_a_formula_is_not_found_by_its_numbers_alone(jsonl, scan):
 
 def test_it_can_be_turned_off_and_the_run_says_so(problems, rewordings, scan, contam, tmp_path):
     assert scan(rewordings, "--no-reworded", "--fail-above", 0) == []
-    contam("report", "run", "--format", "md", "--out", "report.md")
-    report = (tmp_path / "report.md").read_text()
+    contam("report", "run", "--out", "report")
+    report = "".join(page.read_text() for page in (tmp_path / "report").glob("**/*.html"))
     assert "Rewordings and translations were not sought" in report
     assert "--no-reworded" in report
 

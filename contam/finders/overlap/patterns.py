@@ -57,6 +57,9 @@ class Patterns:
         self.weights = np.where(self.is_template, np.uint8(0), wanted)
         self.totals = sums(self.weights, self.bounds)
         self.is_common = wording.is_common
+        self.template_tokens = sums(self.is_template.view(np.uint8), self.bounds)
+        # Made from a template, and told from its siblings by a word here and there.
+        self.is_generated = (2 * self.template_tokens > np.diff(self.bounds)) | self.is_common
         # What each token says in general text; among the items too; and of its own item alone.
         is_frame = self._frames()
         self.general = np.where(is_frame, np.uint8(1), information(general))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from contam.finders.alignment.grams import sums
 from contam.finders.overlap.matcher import Matcher
 from contam.finders.overlap.too_short import too_short
 from contam.verdicts import VERDICTS, Verdict
@@ -61,7 +60,7 @@ class Tally:
         for item, share in self._unions():
             union[item] = max(union[item], share)
         templates: list[list[int]] = [[]] * len(numbers)
-        for item in np.flatnonzero(sums(patterns.is_template.view(np.uint8), patterns.bounds)).tolist():
+        for item in np.flatnonzero(patterns.template_tokens).tolist():
             templates[item] = patterns.template_spans(item)
         # A doubtful rewording does not show that a copy would have been found.
         is_found = (self._coverage > 0) | (self._ranks < _RANKS[Verdict.PARTIAL])

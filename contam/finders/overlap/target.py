@@ -61,9 +61,7 @@ class Target:
         self._unique: list[int] = patterns.unique[tokens].tolist()
         self.information = sum(self._general)
         self._template_tokens = sum(self._is_template)
-        # Made from a template, and told from its siblings by a word here and there.
-        is_mostly_shared = 2 * self._template_tokens > len(self.own) or patterns.is_common.item(pattern)
-        self.is_generated = is_mostly_shared and not self.anatomy.is_code
+        self.is_generated = patterns.is_generated.item(pattern) and not self.anatomy.is_code
 
     @cached_property
     def spans(self) -> list[list[int]]:

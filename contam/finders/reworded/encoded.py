@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from contam.finders.reworded.network import network
 from contam.finders.reworded.anchors import ANCHOR_SIGNS, anchor_signs
 from contam.finders.reworded.meaning import BYSTANDERS, MEANING_SIGNS, Crowd, Vectors
+from contam.finders.reworded.network import network
 from contam.finders.reworded.search import Passage, WordSearch
 from contam.finders.reworded.sentences import FORM_SIGNS
 from contam.finders.reworded.windows import SIGNS
+from contam.finders.reworded.wording import QUESTION, TEXTS
 from contam.store.rows import Row
 
 Encode = Callable[[Sequence[str]], Vectors]
@@ -20,8 +21,10 @@ TRANSLATED_SIGNS = (*ANCHOR_SIGNS, *MEANING_SIGNS)
 
 
 def encoder_score(signs: Sequence[float]) -> float:
-    """Score a passage by its `REREAD_SIGNS` or its `TRANSLATED_SIGNS`, to one decimal, as vectors vary in their last bits."""
-    name = "translated" if len(signs) == len(TRANSLATED_SIGNS) else "reread"
+    """Score a passage by its `REREAD_SIGNS` or `TRANSLATED_SIGNS`. Vectors vary in their last bits, hence one decimal."""
+    name = "translated"
+    if len(signs) == len(REREAD_SIGNS):
+        name = "code reread" if signs[SIGNS.index("code")] else "prose reread"
     return round(network(name).scores(np.array([signs])).item(), 1)
 
 
@@ -51,15 +54,15 @@ class EncodedSearch:
         if row["benchmark"]:
             yield self._numbers[row["benchmark"]], row["profile"], [*row["signs"], row["score"]]
             return
-        for benchmark, patterns in enumerate(self._search.patterns):
-            if not patterns.items[0].tags:
+        for benchmark, own in enumerate(self._search.benchmarks):
+            if any(own.texts):
                 for profile in self._crowd(benchmark).nearest(vector):
-                    yield benchmark, profile, anchor_signs(self._search.asked(benchmark, profile)[0], text)
+                    yield benchmark, profile, anchor_signs(own.texts_of(profile)[QUESTION], text)
 
     def _crowd(self, benchmark: int) -> Crowd:
         """Items are encoded only once a passage calls for them."""
         if benchmark not in self._crowds:
             own = self._search.benchmarks[benchmark]
-            questions = [self._search.asked(benchmark, item)[0].strip() for item in range(own.items)]
+            questions = [question.strip() for question in own.texts[QUESTION::TEXTS]]
             self._crowds[benchmark] = Crowd(self._encode_items([*questions, *BYSTANDERS]), own.parents)
         return self._crowds[benchmark]

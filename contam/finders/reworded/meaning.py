@@ -40,7 +40,6 @@ class Crowd:
     def __init__(self, vectors: Vectors, parents: Integers) -> None:
         """`vectors` are those of the items, and then of the `BYSTANDERS`."""
         self._vectors = vectors
-        self._parents = parents
         self.items = len(vectors) - len(BYSTANDERS)
         # A mere mean would lie nearer to the middle than any item does, and so nearer to every passage.
         middle = vectors.mean(axis=0)
@@ -61,7 +60,6 @@ class Crowd:
             cosines[profile] = -1
         else:
             own = float(self._decoys[profile - self.items] @ passage)
-            cosines[self._parents[profile - self.items]] = -1
         others = np.partition(cosines, -_NEAREST)[-_NEAREST:]
         return [(own - other) / max(1 - usual, 1e-3) for other in (usual, float(others.max()), float(others.mean()))]
 

@@ -46,6 +46,9 @@ PROFILE = np.dtype(
 
 _LEAST_QUESTION, _LEAST_IN_ALL = 6.0, 12.0  # the weight without which an item is too plain
 FEWEST_TERMS = 3  # two words come together in too many texts
+_STOCK_FROM = 4  # items with a pair of words make it a stock one
+_MOST_STOCK = 0.45
+_LEAST_IN_PAIR = 2.0  # "how many" makes no question a stock one
 _LEAST_NAME = 3.0
 _SMOOTHING = 100  # items that a benchmark is taken to have besides its own, so that a small one makes nothing common
 _WITHOUT_CAPITALS = bytes.maketrans(bytes(range(ord("A"), ord("Z") + 1)), b"Q" * 26)
@@ -58,10 +61,18 @@ class Profiles:
     profiles: Records
     slots: Records
     parents: Integers  # the two items of each decoy
+    texts: Sequence[str]  # of the items
 
     @property
     def items(self) -> int:
         return len(self.profiles) - len(self.parents)
+
+    def texts_of(self, profile: int) -> Sequence[str]:
+        """Return the `TEXTS` of an item or a decoy."""
+        if profile < self.items:
+            return self.texts[TEXTS * profile : TEXTS * profile + TEXTS]
+        firsts, seconds = map(self.texts_of, self.parents[profile - self.items].tolist())
+        return [one[: len(one) // 2] + other[len(other) // 2 :] for one, other in zip(firsts, seconds, strict=True)]
 
     @property
     def is_sought(self) -> Flags:
@@ -69,12 +80,13 @@ class Profiles:
 
 
 def profiles_of(benchmarks: Sequence[Patterns]) -> tuple[Lexicon, list[Profiles]]:
-    texts = [tokenise(*pack(texts_of(patterns.items, patterns.anatomies))) for patterns in benchmarks]
-    lexicon = Lexicon(texts)
-    return lexicon, [_profiles(lexicon, tokens, patterns) for tokens, patterns in zip(texts, benchmarks, strict=True)]
+    texts = [texts_of(patterns) for patterns in benchmarks]
+    tokens = [tokenise(*pack(own)) for own in texts]
+    lexicon = Lexicon(tokens)
+    return lexicon, [_profiles(lexicon, *own) for own in zip(texts, tokens, benchmarks, strict=True)]
 
 
-def _profiles(lexicon: Lexicon, tokens: Tokens, patterns: Patterns) -> Profiles:
+def _profiles(lexicon: Lexicon, texts: Sequence[str], tokens: Tokens, patterns: Patterns) -> Profiles:
     terms = lexicon.terms(tokens)
     general = lexicon.weights(tokens, terms)
     others = np.maximum(_holders(terms, tokens.bounds, len(lexicon)) - 1, 1e-9)
@@ -89,14 +101,14 @@ def _profiles(lexicon: Lexicon, tokens: Tokens, patterns: Patterns) -> Profiles:
         return profiles, slots[: _fill(terms, bounds, weights, general, kinds, lexicon.is_asking, profiles, slots)]
 
     items, _ = built(terms, tokens.bounds)
-    # A rewording of a tagged sentence has lost its tags.
-    is_sought = (items["weight"] > 0) & np.array([not item.tags for item in patterns.items], np.bool_)
+    is_code = np.array([anatomy.is_code for anatomy in patterns.anatomies], np.bool_)  # its name and solution tell too
+    is_paired = (lexicon.kinds == WORD) & (weights >= _LEAST_IN_PAIR)
+    is_sought = (items["weight"] > 0) & (is_code | (_stock_shares(terms, tokens.bounds, is_paired) < _MOST_STOCK))
     parents = parents_of(terms, tokens.bounds, weights, np.flatnonzero(is_sought))
     profiles, slots = built(*with_decoys(terms, tokens.bounds, parents))
     profiles["weight"][: len(items)] *= is_sought
-    is_code = np.array([anatomy.is_code for anatomy in patterns.anatomies], np.bool_)
     profiles["is_code"] = np.concatenate([is_code, is_code[parents[:, 1]]])
-    return Profiles(profiles, slots, parents)
+    return Profiles(profiles, slots, parents, texts)
 
 
 @kernel
@@ -109,6 +121,23 @@ def _holders(terms: Terms, bounds: Integers, size: int) -> Integers:
             counts[terms[at]] += latest[terms[at]] != item
             latest[terms[at]] = item
     return counts
+
+
+def _stock_shares(terms: Terms, bounds: Integers, counts: Flags) -> NDArray[np.float64]:
+    """Return the share of each question's pairs of neighbouring words that several items have, of those that `counts` marks.
+
+    With many, it is a stock question or one of a generated series, and any other of its kind would seem to reword it.
+    """
+    items = (len(bounds) - 1) // TEXTS
+    texts = np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+    is_word = counts[terms] & (texts % TEXTS == QUESTION)
+    words, owners = terms[is_word].astype(np.int64), texts[is_word] // TEXTS
+    keys = ((words[:-1] * len(counts) + words[1:]) * items + owners[1:])[owners[:-1] == owners[1:]]
+    keys.sort()
+    pairs, owners = np.divmod(keys[np.diff(keys, prepend=-1) > 0], items)
+    groups = np.cumsum(np.diff(pairs, prepend=-1) > 0)
+    is_stock = np.bincount(groups)[groups] >= _STOCK_FROM
+    return np.bincount(owners, is_stock, items) / (np.bincount(owners, minlength=items) + 1)
 
 
 @kernel

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from contam.benchmarks.parts import Anatomy
 from contam.finders.answers.page import HitPage, Span
 from contam.finders.overlap.patterns import Patterns
 from contam.finders.reworded.lexicon import Terms
@@ -16,7 +15,7 @@ from contam.finders.reworded.profiles import FEWEST_TERMS, PROFILE, SLOT, profil
 from contam.finders.reworded.sentences import form_signs, lacks_formulas, whole_sentences
 from contam.finders.reworded.waking import Mesh, Sieve
 from contam.finders.reworded.windows import SIGNS, Signs, measure
-from contam.finders.reworded.wording import question_of
+from contam.finders.reworded.wording import QUESTION
 from contam.text.arrays import Flags, Integers
 from contam.text.tokens import Tokens
 
@@ -30,7 +29,7 @@ class Effort(NamedTuple):
 QUICK = Effort(Mesh(pair=4.5, share=0.28, weight=7.5), FEWEST_TERMS, leniency=0)
 THOROUGH = Effort(Mesh(pair=3.0, share=0.2, weight=5.0), fewest_terms=2, leniency=4)  # for when an encoder follows
 
-_TERMS = SIGNS.index("terms")
+_TERMS, _CODE = SIGNS.index("terms"), SIGNS.index("code")
 _NOTHING = np.empty((0, 4), np.int64), np.empty((0, len(SIGNS)), np.float32)
 
 
@@ -83,11 +82,13 @@ class WordSearch:
             for (profile, _, first, last), benchmark, its_signs in entries:
                 words = page.span(first, last)
                 span = whole_sentences(page.text, *words)
-                question, anatomy = self.asked(benchmark, profile)
-                if not anatomy.is_code and lacks_formulas(question, page.text[span[0] : span[1]]):
+                own = self.benchmarks[benchmark]
+                texts, is_decoy = own.texts_of(profile), profile >= own.items
+                if not its_signs[_CODE] and lacks_formulas(texts[QUESTION], page.text[span[0] : span[1]]):
                     continue
-                its_signs += form_signs(question, anatomy.function, page.text, words, span)
-                is_decoy = profile >= self.benchmarks[benchmark].items
+                # With a real function's name, a decoy would be partly real.
+                function = "" if is_decoy else self.patterns[benchmark].anatomies[profile].function
+                its_signs += form_signs(texts, function, page.text, words, span)
                 yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs)
 
     def measured(self, tokens: Tokens, copied: Mapping[int, Flags]) -> tuple[Integers, Signs]:
@@ -129,11 +130,3 @@ class WordSearch:
         for benchmark, is_copied in copied.items():
             is_free &= (benchmarks != benchmark) | ~is_copied[tokens]
         return is_free
-
-    def asked(self, benchmark: int, profile: int) -> tuple[str, Anatomy]:
-        """Return the question of an item or a decoy, and its parts. A decoy's function has no name."""
-        own, patterns = self.benchmarks[benchmark], self.patterns[benchmark]
-        if profile < own.items:
-            return question_of(patterns.items[profile], patterns.anatomies[profile]), patterns.anatomies[profile]
-        (first, _), (second, anatomy) = (self.asked(benchmark, item) for item in own.parents[profile - own.items])
-        return first[: len(first) // 2] + second[len(second) // 2 :], Anatomy(is_code=anatomy.is_code)

@@ -5,11 +5,23 @@ An encyclopedia has the words of many a quiz question, but it does not ask it.
 
 import math
 import re
+from collections.abc import Sequence
 
 from contam.finders.answers.code import plain_name
 from contam.finders.answers.page import Span
+from contam.finders.reworded.wording import QUESTION
 
-FORM_SIGNS = ("no task", "longer text", "shorter text", "overhang", "name")
+FORM_SIGNS = (
+    "no task",
+    "longer text",
+    "shorter text",
+    "overhang",
+    "name",
+    "names lost",
+    "new names",
+    "new words",
+    "new numbers",
+)
 
 _REACH = 240  # characters by which a passage may grow at each end
 # The end of a sentence, of a line that is not just wrapped, or of a string in JSON.
@@ -30,6 +42,8 @@ _REPLY = re.compile(r"""(?:\\n|\W){0,8}(?:(?-i:A)[.):]\s|(?:answer|response|solu
 _OPERATOR = re.compile(
     r"[=+^*/<>≤≥×÷·√]|\\(?:cdot|times|div|d?frac|sqrt|[lg]eq?)\b|\b(?:plus|times|equals?|divided|product|sum)\b"
 )
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
+_ROOT = re.compile(r"\b(?:\d\d+|[^\W\d_]{4})")
 _FORMULA = 4  # operators
 
 
@@ -52,17 +66,28 @@ def lacks_formulas(question: str, said: str) -> bool:
     return wanted >= _FORMULA and _FORMULA * len(_OPERATOR.findall(said)) < wanted
 
 
-def form_signs(question: str, function: str, text: str, words: Span, sentences: Span) -> list[float]:
-    """Return the `FORM_SIGNS` of a passage. `function` is the one that the item asks for, if it is code."""
-    length = sentences[1] - sentences[0] + 20
-    stretch = math.log(length / (len(question) + 20))
+def form_signs(item: Sequence[str], function: str, text: str, words: Span, sentences: Span) -> list[float]:
+    """Return the `FORM_SIGNS` of a passage. `item` is its `TEXTS`, and `function` the one that it asks for, if any."""
+    question, said = item[QUESTION], text[sentences[0] : sentences[1]]
+    stretch = math.log((len(said) + 20) / (len(question) + 20))
+    known, said_roots = _roots(" ".join(item)), _roots(said)
+    names = _roots(" ".join(_NAME.findall(question)))
+    new = said_roots - known
     return [
         not is_task(text, sentences),
         max(stretch, 0),
         max(-stretch, 0),
-        math.log(length / (words[1] - words[0] + 20)),
+        math.log((len(said) + 20) / (words[1] - words[0] + 20)),
         _name_kept(function, text, sentences) if function else 0,
+        math.log1p(len(names - said_roots)),
+        math.log1p(len(_roots(" ".join(_NAME.findall(said))) - known)),
+        len(new) / (len(said_roots) + 1),
+        math.log1p(sum(map(str.isdigit, new))),
     ]
+
+
+def _roots(text: str) -> set[str]:
+    return set(_ROOT.findall(text.lower()))
 
 
 def _name_kept(function: str, text: str, sentences: Span) -> float:

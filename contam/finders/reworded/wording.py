@@ -4,40 +4,49 @@ from collections.abc import Sequence
 
 from contam.benchmarks.item import Item
 from contam.benchmarks.parts import Anatomy, Part
+from contam.finders.overlap.patterns import Patterns
 
 QUESTION, ANSWER, OTHER_CHOICES = range(3)  # an item's texts, in order
 TEXTS = 3
 
-# A passage is shared, or quoted from elsewhere, so finding it says nothing of the item.
-_LEFT_OUT = (Part.PASSAGE, Part.DRAWING, Part.TURN, Part.SIGNATURE, Part.EXAMPLES)
+_LEFT_OUT = (Part.DRAWING, Part.TURN, Part.SIGNATURE, Part.EXAMPLES)
 _LONGEST_QUESTION, _LONGEST_ANSWER = 1500, 600  # characters
 
 
-def question_of(item: Item, anatomy: Anatomy) -> str:
-    start, end = _question_span(item, anatomy)
-    return item.input[start:end]
+def texts_of(patterns: Patterns) -> list[str]:
+    """Return the `TEXTS` of each item in turn. Those of an item that no rewording could be told of are empty."""
+    texts: list[str] = []
+    shares_passage = {item for items in patterns.passages if len(items) > 1 for item in items}
+    has_template, is_generated = patterns.template_tokens.tolist(), patterns.is_generated.tolist()
+    for number, (item, anatomy) in enumerate(zip(patterns.items, patterns.anatomies, strict=True)):
+        # A rewording of a tagged sentence has lost its tags, and one of a generated item is as like its siblings.
+        if item.tags or (is_generated[number] and not anatomy.is_code):
+            texts += [""] * TEXTS
+            continue
+        text = _without(item.input, patterns.template_spans(number)) if has_template[number] else item.input
+        start, end = _question_span(item, anatomy, number in shares_passage)
+        question = " ".join(text[start:end].split()) if has_template[number] else text[start:end]
+        answer = anatomy.solution or (item.answers[0] if item.answers else "")
+        others = "\n".join([choice for choice in item.choices if choice != answer])
+        if anatomy.is_code:  # A port changes the examples, and may spell the function's name as one word.
+            question = f"{question} {anatomy.function}"
+            others = f"{text[:start]} {text[end:]} {anatomy.function.replace('_', '')}"
+        texts += question, answer[:_LONGEST_ANSWER], others[:_LONGEST_ANSWER]
+    return texts
 
 
-def _question_span(item: Item, anatomy: Anatomy) -> tuple[int, int]:
+def _without(text: str, spans: Sequence[int]) -> str:
+    for start, end in zip(spans[::2], spans[1::2], strict=True):
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def _question_span(item: Item, anatomy: Anatomy, shares_passage: bool) -> tuple[int, int]:
     """Return the characters of an item's input that are sought."""
     start, end = 0, len(item.input)
-    if kept := [stretch for stretch in anatomy.stretches if stretch.part not in _LEFT_OUT]:
+    left_out = (*_LEFT_OUT, Part.PASSAGE) if shares_passage else _LEFT_OUT
+    if kept := [stretch for stretch in anatomy.stretches if stretch.part not in left_out]:
         start, end = kept[0].start, kept[-1].end
         if drawing := anatomy.first(Part.DRAWING):
             start, end = max((start, drawing.start), (drawing.end, end), key=lambda span: span[1] - span[0])
     return max(start, end - _LONGEST_QUESTION), end
-
-
-def texts_of(items: Sequence[Item], anatomies: Sequence[Anatomy]) -> list[str]:
-    """Return the `TEXTS` of each item in turn."""
-    texts: list[str] = []
-    for item, anatomy in zip(items, anatomies, strict=True):
-        start, end = _question_span(item, anatomy)
-        answer = anatomy.solution or (item.answers[0] if item.answers else "")
-        question = item.input[start:end]
-        others = "\n".join([choice for choice in item.choices if choice != answer])
-        if anatomy.is_code:  # A port changes the examples, and may spell the function's name as one word.
-            question = f"{question} {anatomy.function}"
-            others = f"{item.input[:start]} {item.input[end:]} {anatomy.function.replace('_', '')}"
-        texts += question, answer[:_LONGEST_ANSWER], others[:_LONGEST_ANSWER]
-    return texts
