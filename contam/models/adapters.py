@@ -12,8 +12,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from contam.errors import ContamError
+from contam.models.encoder import Encoder
 from contam.models.engine import Engine
-from contam.models.queries import Query
+from contam.models.queries import Blank, Filling, Query
 from contam.models.settings import Tuning
 
 _COMMON_TOKENS = 5000
@@ -30,6 +31,10 @@ class Adapter:
     @property
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters)
+
+    def fillings(self, encoder: Encoder, blanks: Sequence[Blank]) -> Sequence[Filling]:
+        """Give the queries that score each blank's answers."""
+        return encoder.fillings(blanks)
 
     def inserted(self, query: Query, prompt: int) -> Query:
         """Rewrite a query so that it reads one of the prompts."""

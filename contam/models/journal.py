@@ -19,18 +19,24 @@ class Journal:
 
     def recall(self, inputs: Iterable[bytes], compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """Return what `compute` gave for these inputs before, or else call it."""
-        if self.folder is None:
+        path = self.place(inputs, ".npy")
+        if path is None:
             return compute()
-        digest = hashlib.sha256(self.scope.encode())
-        for part in inputs:
-            digest.update(len(part).to_bytes(8) + part)
-        path = self.folder / f"{digest.hexdigest()[:32]}.npy"
         if path.exists():
             return np.asarray(np.load(path))
         values = compute()
         with building(path) as draft, draft.open("wb") as file:
             np.save(file, values)
         return values
+
+    def place(self, inputs: Iterable[bytes], suffix: str) -> Path | None:
+        """Name the file for what these inputs give, unless nothing is kept."""
+        if self.folder is None:
+            return None
+        digest = hashlib.sha256(self.scope.encode())
+        for part in inputs:
+            digest.update(len(part).to_bytes(8) + part)
+        return self.folder / f"{digest.hexdigest()[:32]}{suffix}"
 
     def narrowed(self, contents: Iterable[bytes] | None) -> "Journal":
         """Return a journal for work that also depends on `contents`; if those are unknown, one that keeps nothing."""

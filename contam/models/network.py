@@ -25,6 +25,7 @@ class Network:
         self.device: torch.device = self.model.device
         self.batch_tokens = batch_tokens or _BATCH_TOKENS[self.device.type]
         self.prefix: Callable[[int], Any] | None = None  # from prefix tuning: keys and values for so many rows
+        self.classifier: Callable[[Tensor], Tensor] | None = None  # stands in for the output layer
         self.body = self.model.base_model if self.kind == "masked" else self.model.get_decoder()
         self._padding = loaded.tokenizer.pad_token_id or 0
         self._split()
@@ -93,6 +94,8 @@ class Network:
         return {"encoder_hidden_states": encoded[rows.to(encoded.device)], "encoder_attention_mask": seen[rows]}
 
     def _head(self, states: Tensor) -> Tensor:
+        if self.classifier:
+            return self.classifier(states)
         if self.body is self.model:
             return states
         # The model's own forward pass, with the body's answer supplied: so whatever it does before or after its

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from contam.models.queries import Blank, Filling, Values
-from contam.models.scoring import check_fillings, score_fillings
+from contam.models.scoring import check_fillings, check_length, score_fillings
 from contam.probes.prompter import Example
 from contam.probes.results import Table
 from contam.probes.statistics import known_mean, known_values, standard_error
@@ -47,13 +47,17 @@ def encode_options(
 ) -> list[list[Filling]]:
     """Give each example's checked queries, once for every prompt. `reserved` tokens must be left free."""
     by_example: list[list[Filling]] = []
-    for filling in engine.encoder.fillings(blanks):
+    for filling in adapter.fillings(engine.encoder, blanks) if adapter else engine.encoder.fillings(blanks):
         if adapter:
             by_example.append([_with_prompt(filling, adapter, prompt) for prompt in range(prompts)])
         else:
             by_example.append([filling])
     names = [example.name for example in examples]
-    check_fillings(engine, [fillings[0] for fillings in by_example], names, reserved)
+    if engine.network.classifier:  # its targets are classes, which need no spelling
+        for name, fillings in zip(names, by_example, strict=True):
+            check_length(engine, fillings[0][0][0].length, name)
+    else:
+        check_fillings(engine, [fillings[0] for fillings in by_example], names, reserved)
     return by_example
 
 

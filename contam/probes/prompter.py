@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from string import ascii_uppercase
+
+import numpy as np
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
-from contam.models.queries import Blank
+from contam.models.queries import Blank, Values
 from contam.probes.data import name_of, text_of
 from contam.probes.label_sets import spell
 from contam.probes.tasks import SLOT, PromptTask, slots_of
@@ -22,6 +25,14 @@ class Example:
     name: str  # for messages
     options: tuple[str, ...]  # the task's labels, or the item's choices
     gold: tuple[int, ...]  # the right options; none if the data does not say
+    position: float | None = None  # in a regression: from 0 at the first label to 1 at the second; gold is the nearer
+
+    @property
+    def shares(self) -> Values:
+        """The share that each option should get."""
+        if self.position is not None:
+            return np.array([1 - self.position, self.position])
+        return (np.arange(len(self.options)) == self.gold[0]).astype(np.float64)
 
 
 def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | None = None) -> list[Example]:
@@ -34,11 +45,14 @@ def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | 
     for item in benchmark.items if items is None else items:
         name = name_of(benchmark, item)
         gold: tuple[int, ...]
-        if task.labels:
+        position = _position(item.answers[0], task, name) if task.poles and item.answers else None
+        if position is not None:
+            gold = (int(position > 0.5),)
+        elif task.labels:
             gold = (_label_number(item.answers[0], spellings, task, name),) if item.answers else ()
         else:
             gold = tuple(number for number, choice in enumerate(item.choices) if choice in item.answers)
-        examples.append(Example(item, name, tuple(task.labels) or item.choices, gold))
+        examples.append(Example(item, name, tuple(task.labels) or item.choices, gold, position))
     return examples
 
 
@@ -154,6 +168,18 @@ def _label_number(answer: str, spellings: Mapping[str, int], task: PromptTask, n
     raise ContamError(
         f"{name}: its label {answer!r} is none of the task's: {', '.join(task.labels)}. "
         "Add it to a label's `values` in the task file, or name the right column with --answer-field."
+    )
+
+
+def _position(answer: str, task: PromptTask, name: str) -> float:
+    first, second = task.poles
+    with suppress(ValueError):
+        position = (float(answer.replace(",", ".")) - first) / (second - first)
+        if 0 <= position <= 1:
+            return position
+    raise ContamError(
+        f"{name}: its answer {answer!r} is not a number from {first:g} to {second:g}. "
+        "Change the labels' `score` in the task file, or name the right column with --answer-field."
     )
 
 

@@ -1,5 +1,6 @@
 """Read a task: prompt templates with slots, and the labels that may answer them."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ SLOT = re.compile(r"\{\{|\}\}|\{([^{}\n]+)\}")
 class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     words: list[str] = []  # what a model might say for it; by default, its name
     values: list[str | int | bool] = []  # how the data may spell it, beside its name
+    score: float | None = None  # in a regression, the end of the scale that it stands for
 
 
 class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +32,7 @@ class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     instruction: str = ""
     label_set: str = "original"  # the default
     description: str = ""
+    name: str = ""  # what results call it; by default, its file's name
 
     @property
     def first_template(self) -> str:
@@ -38,6 +41,24 @@ class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def words(self, label: str) -> list[str]:
         return self.labels[label].words or [label]
+
+    @property
+    def poles(self) -> list[float]:
+        """The two labels' scores if the task is a regression, and else nothing."""
+        return [label.score for label in self.labels.values() if label.score is not None]
+
+    def only(self, template: str) -> "PromptTask":
+        return msgspec.structs.replace(self, templates={template: self.templates[template]})
+
+    def text_slots(self) -> tuple[str, str]:
+        """The first template's first slot for text, and its others, with none of its words."""
+        slots = [slot for slot in slots_of(self.templates[self.first_template]) if slot not in ("answer", "choices")]
+        first, *others = [f"{{{slot}}}" for slot in dict.fromkeys(slots or ["input"])]
+        return first, " ".join(others)
+
+    def bare(self) -> "PromptTask":
+        """The task as a classifier reads it: the item's texts alone."""
+        return msgspec.structs.replace(self, templates={"no template": ANSWER.join(self.text_slots())}, instruction="")
 
 
 def slots_of(template: str) -> list[str]:
@@ -67,8 +88,11 @@ def load_task(
     chosen = _choose_templates(task, file, as_list(templates or ()), needs_answer)
     labels = task.labels
     if words:
-        labels = {name: Label(list(own), labels.get(name, Label()).values) for name, own in words.items()}
-    task = msgspec.structs.replace(task, templates=chosen, labels=labels)
+        labels = {
+            name: msgspec.structs.replace(labels.get(name, Label()), words=list(own)) for name, own in words.items()
+        }
+    name = task.name or (file.path.stem if file else "task")
+    task = msgspec.structs.replace(task, templates=chosen, labels=labels, name=name)
     _check_labels(task, "--words" if words or not file else file.place("labels"))
     return task
 
@@ -108,6 +132,9 @@ def _checked_template(template: str, place: str, needs_answer: bool) -> str:
 def _check_labels(task: PromptTask, place: str) -> None:
     if len(task.labels) == 1:
         raise ContamError(f"{place}: one label leaves nothing to choose. Give two or more.")
+    poles = task.poles
+    if poles and not (len(task.labels) == len(set(poles)) == 2 and all(map(math.isfinite, poles))):
+        raise ContamError(f"{place}: a regression needs two labels, each with a `score` of its own. Give just those.")
     words = [word.strip() for label in task.labels for word in task.words(label)]
     for word in words:
         if not word or words.count(word) > 1:

@@ -1,174 +1,160 @@
-"""The tune probe: train a soft prompt or an adapter on a frozen model, and compare it with the written templates."""
+"""The tune probe: train a model, or something beside it, on examples, and compare it with the written templates."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import msgspec
 
 from contam.benchmarks.item import Benchmark
-from contam.errors import needs_extra
-from contam.models.queries import Blank
-from contam.models.settings import Tuning
-from contam.probes.answers import Answers, decide, encode_options, score_options, template_table
-from contam.probes.data import without_blanks, without_overlap
+from contam.errors import ContamError
+from contam.models.settings import FewShot, Tuning
+from contam.probes.answers import Answers, decide, encode_options
+from contam.probes.demonstrations import Neighbours
 from contam.probes.job import ProbeJob
-from contam.probes.prompter import Example, Prompter, check_answerable, examples_of
-from contam.probes.results import Chart, Findings, Point, Table, by_item
-from contam.probes.saved_tuning import check_free, save_tuning
-from contam.probes.statistics import ERROR_RATE, p_above_zero, standard_error
+from contam.probes.lessons import Split, draw_split, read_labelled, read_unlabelled
+from contam.probes.pet import Member, distillation, train_ensemble
+from contam.probes.prompter import Example, check_answerable, examples_of
+from contam.probes.saved_tuning import check_free
+from contam.probes.task_search import Candidate, check_task_file_free, search_task, write_task
 from contam.probes.tasks import PromptTask
-
-if TYPE_CHECKING:
-    from contam.models.adapters import Adapter
-    from contam.models.engine import Engine
-    from contam.models.training import Weights
-
-
-@dataclass(frozen=True, kw_only=True)
-class TuningResult(Findings):
-    accuracy: float
-    best_template_accuracy: float
-    trained_parameters: int
-    weights_unchanged: bool
-    losses: list[float]  # by epoch
-    saved: Path
+from contam.probes.trainer import Course, Prompts, Trainer
+from contam.probes.tune_findings import SeedResult, TuningResult, tuning_findings
 
 
 @dataclass(frozen=True, slots=True)
-class _Training:
-    adapter: "Adapter"
-    frozen: "Weights"
-    losses: list[float]  # by epoch
+class _Plan:
+    """One seed's examples, and where its results go."""
+
+    tuning: Tuning
+    split: Split
+    folder: Path | None
+    task_file: Path | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Study:
+    """What all seeds share."""
+
+    job: ProbeJob
+    trainer: Trainer
+    task: PromptTask
+    few_shot: FewShot
+    tests: Sequence[Example]
+    unlabelled: Sequence[Example]
+    neighbours: Neighbours | None
 
 
 def run_tune(
-    job: ProbeJob, task: PromptTask, *, train: str | Path, label_set: str, tuning: Tuning, save: str | Path | None
+    job: ProbeJob,
+    task: PromptTask,
+    *,
+    train: str | Path,
+    tuning: Tuning,
+    few_shot: FewShot,
+    save: str | Path | None,
+    save_task: str | Path | None,
 ) -> TuningResult:
-    benchmark, _ = job.load_benchmark(structured=True)
-    folder = Path(save) if save else _usual_folder(job, benchmark, tuning)
-    check_free(folder)
-    source = without_blanks(job.data.beside(train).load(structured=True))
+    benchmark, whole = job.load_benchmark(structured=True)
     tests = examples_of(task, benchmark)
-    lessons = examples_of(task, source, without_overlap(source, benchmark, "training items"))
-    check_answerable(tests + lessons, need_gold=True)
-    prompters = {name: Prompter(task, text, label_set, tuning.seed) for name, text in task.templates.items()}
-    first = task.first_template
-    test_blanks = {name: list(map(prompter.blank, tests)) for name, prompter in prompters.items()}
-    lesson_blanks = list(map(prompters[first].blank, lessons))
+    check_answerable(tests, need_gold=True)
+    pool = read_labelled(job.data, train, task, benchmark)
+    unlabelled = read_unlabelled(job.data, few_shot.unlabelled, task, benchmark) if few_shot.unlabelled else []
+    plans = _plans(job, whole, task, pool, tuning, few_shot, save, save_task)
+    lessons = list(dict.fromkeys(lesson for plan in plans for lesson in plan.split.lessons))
+    written_prompts = {name: Prompts.of(task.only(name), tuning.seed, tests) for name in task.templates}
+    all_prompts = Prompts.of(task, tuning.seed, [*tests, *lessons, *unlabelled])
+    neighbours = None
+    if few_shot.similar_demos:
+        neighbours = Neighbours(task, [*tests, *lessons], few_shot.sentence_model, job.model.device)
 
-    engine = job.load_engine()
+    trainer = Trainer(job)
     # Before any work, check that each prompt leaves room for what tuning adds.
-    encode_options(engine, tests + lessons, test_blanks[first] + lesson_blanks, reserved=_added_tokens(tuning))
-    written = _test_written(engine, label_set, tests, test_blanks)
-    training = _train(engine, tuning, lessons, lesson_blanks)
-    trained_task = msgspec.structs.replace(task, templates={first: task.templates[first]}, label_set=label_set)
-    save_tuning(folder, engine, training.adapter, tuning, trained_task)
-    tuned, voters = _test_tuned(engine, training.adapter, tuning, label_set, tests, test_blanks[first])
+    added = tuning.length if tuning.method in ("soft", "prefix") else 0
+    encode_options(trainer.untrained(), all_prompts.examples, all_prompts.versions[0], reserved=added)
+    written = [
+        decide(name, task.label_set, tests, trainer.score(prompts, name)) for name, prompts in written_prompts.items()
+    ]
+    study = _Study(job, trainer, task, few_shot, tests, unlabelled, neighbours)
+    seeds = [_run_seed(study, plan) for plan in plans]
 
-    best = max(written, key=_accuracy)
-    unchanged = training.frozen.unchanged()
-    findings = TuningResult(
-        probe=job.probe,
-        model=job.label,
-        benchmark=benchmark.name,
-        settings=job.settings(task=task, train=train, label_set=label_set, tuning=tuning),
-        headline=_headline(tuned, best),
-        tables=[
-            template_table([*written, *voters, tuned], labelled=bool(task.labels)),
-            _training_table(training, unchanged, folder),
-        ],
-        charts=[_chart([*written, tuned])],
-        scores={
-            "accuracy": by_item(benchmark.items, tuned.marks),
-            "accuracy/written": by_item(benchmark.items, best.marks),
-        },
-        accuracy=_accuracy(tuned),
-        best_template_accuracy=_accuracy(best),
-        trained_parameters=training.adapter.parameter_count,
-        weights_unchanged=unchanged,
-        losses=training.losses,
-        saved=folder,
-    )
+    settings = job.settings(task=task, train=train, label_set=task.label_set, tuning=tuning, few_shot=few_shot)
+    findings = tuning_findings(job, benchmark.name, settings, task, tests, written, seeds)
     job.store(findings)
     return findings
 
 
-def _usual_folder(job: ProbeJob, benchmark: Benchmark, tuning: Tuning) -> Path:
-    name = f"{tuning.method}-{benchmark.name}-{Path(job.label).name}"
-    return Path("reports", re.sub(r"[^\w.-]+", "_", name))
-
-
-def _added_tokens(tuning: Tuning) -> int:
-    return 0 if tuning.method == "lora" else tuning.length
-
-
-def _test_written(
-    engine: "Engine", label_set: str, tests: Sequence[Example], blanks: Mapping[str, Sequence[Blank]]
-) -> list[Answers]:
-    options = {name: encode_options(engine, tests, own) for name, own in blanks.items()}
-    return [decide(name, label_set, tests, score_options(engine, own, name)) for name, own in options.items()]
-
-
-def _train(engine: "Engine", tuning: Tuning, lessons: Sequence[Example], blanks: Sequence[Blank]) -> _Training:
-    with needs_extra("models"):
-        from contam.models.adapters import attach
-        from contam.models.training import Weights, train
-
-        frozen = Weights(engine)  # before the adapter adds its own
-        adapter = attach(engine, tuning, labels=[f" {answer}" for answer in blanks[0].answers])
-    options = encode_options(engine, lessons, blanks, adapter, tuning.prompts)
-    losses = train(engine, adapter, tuning, options, gold=[lesson.gold[0] for lesson in lessons])
-    return _Training(adapter, frozen, losses)
-
-
-def _test_tuned(
-    engine: "Engine",
-    adapter: "Adapter",
+def _plans(
+    job: ProbeJob,
+    benchmark: Benchmark,
+    task: PromptTask,
+    pool: Sequence[Example],
     tuning: Tuning,
-    label_set: str,
-    tests: Sequence[Example],
-    blanks: Sequence[Blank],
-) -> tuple[Answers, list[Answers]]:
-    """Give the tuned model's answers and, if several prompts voted on them, those of each alone."""
-    scores = score_options(engine, encode_options(engine, tests, blanks, adapter, tuning.prompts), "Tuned")
-    voters = []
-    if tuning.prompts > 1:
-        for prompt in range(tuning.prompts):
-            own_scores = [by_prompt[prompt : prompt + 1] for by_prompt in scores]
-            voters.append(decide(f"prompt {prompt + 1} alone", label_set, tests, own_scores))
-    return decide(f"tuned: {tuning.method}", label_set, tests, scores), voters
+    few_shot: FewShot,
+    save: str | Path | None,
+    save_task: str | Path | None,
+) -> list[_Plan]:
+    usual = Path("reports", re.sub(r"[^\w.-]+", "_", f"{tuning.method}-{benchmark.name}-{Path(job.label).name}"))
+    plans = []
+    for seed in range(tuning.seed, tuning.seed + few_shot.seeds):
+        folder = task_file = None
+        if save or not tuning.trains_whole_model:  # a whole model is large, so it is kept only on request
+            folder = Path(save or usual, f"seed-{seed}" if few_shot.seeds > 1 else "")
+            check_free(folder)
+            if few_shot.seeds > 1 and folder.parent.is_file():
+                raise ContamError(f"{folder.parent}: is a file. Give --save a new folder.")
+        if few_shot.search:
+            task_file = Path(save_task or f"{usual}-{few_shot.search}.toml")
+            if few_shot.seeds > 1:
+                task_file = task_file.with_stem(f"{task_file.stem}-seed-{seed}")
+            check_task_file_free(task_file)
+        split = draw_split(pool, task, few_shot.shots, hold_out=bool(few_shot.search), seed=seed)
+        plans.append(_Plan(replace(tuning, seed=seed), split, folder, task_file))
+    return plans
 
 
-def _accuracy(run: Answers) -> float:
-    """Every item has a right answer here, so there is always an accuracy."""
-    return float(run.marks.mean())
-
-
-def _headline(tuned: Answers, best: Answers) -> str:
-    if p_above_zero(tuned.marks - best.marks) < ERROR_RATE:
-        meaning = "the model can do more of this task than the templates draw out"
+def _run_seed(study: _Study, plan: _Plan) -> SeedResult:
+    tuning = plan.tuning
+    task = study.task
+    lessons = plan.split.lessons
+    candidates: list[Candidate] = []
+    members: list[Member] = []
+    if plan.task_file:
+        task, candidates = search_task(study.job, study.trainer, task, tuning, study.few_shot, plan.split)
+        write_task(plan.task_file, task)
+    if study.unlabelled:
+        generations = train_ensemble(study.trainer, task, tuning, study.few_shot, lessons, study.unlabelled)
+        members = [member for generation in generations for member in generation]
+        course = distillation(task, tuning, study.few_shot, generations[-1], study.unlabelled)
     else:
-        meaning = "tuning showed no sure gain, so the templates may not be what holds the model back"
-    return (
-        f"Tuned, accuracy is {_accuracy(tuned):.1%}, against {_accuracy(best):.1%} with the best template: {meaning}."
+        task = task.bare() if tuning.gives_classifier else task.only(task.first_template)
+        course = Course.of(task, tuning, _prompts(study, task, plan, lessons, draws=tuning.epochs))
+    questions = _prompts(study, course.task, plan, study.tests, draws=study.few_shot.demo_draws)
+    outcome = study.trainer.train(course, questions, f"{tuning.method}, seed {tuning.seed}", plan.folder)
+
+    suffix = f", seed {tuning.seed}" if study.few_shot.seeds > 1 else ""
+    scores = outcome.scores
+    voters: list[Answers] = []
+    for prompt in range(tuning.prompts if tuning.prompts > 1 else 0):
+        own_scores = [by_prompt[prompt : prompt + 1] for by_prompt in scores]
+        voters.append(decide(f"prompt {prompt + 1} alone{suffix}", task.label_set, study.tests, own_scores))
+    return SeedResult(
+        seed=tuning.seed,
+        answers=decide(f"tuned: {tuning.method}{suffix}", task.label_set, study.tests, scores),
+        voters=voters,
+        lessons=len(lessons),
+        outcome=outcome,
+        members=members,
+        candidates=candidates,
+        saved=plan.folder,
+        task_file=plan.task_file,
     )
 
 
-def _training_table(training: _Training, unchanged: bool, folder: Path) -> Table:
-    cells = {
-        "Trained parameters": training.adapter.parameter_count,
-        "Frozen parameters": training.frozen.count,
-        "Frozen weights": "unchanged" if unchanged else "CHANGED",
-        "First loss": training.losses[0],
-        "Last loss": training.losses[-1],
-        "Saved in": str(folder),
-    }
-    return Table("Training", list(cells), [list(cells.values())])
-
-
-def _chart(runs: Sequence[Answers]) -> Chart:
-    points = [Point(run.template, _accuracy(run), error=standard_error(run.marks)) for run in runs]
-    return Chart("Written and tuned prompts", "bars", "Prompt", "Accuracy", points)
+def _prompts(study: _Study, task: PromptTask, plan: _Plan, examples: Sequence[Example], draws: int) -> Prompts:
+    """With similar demonstrations, there are so many draws, each of one training example for every class."""
+    seed = plan.tuning.seed
+    shown = []
+    if study.neighbours:
+        shots = len(task.labels) or 1
+        shown = [study.neighbours.draw(examples, plan.split.lessons, shots, f"{seed} {n}") for n in range(draws)]
+    return Prompts.of(task, seed, examples, shown)
