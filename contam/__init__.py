@@ -45,7 +45,7 @@ _EXPORTS = {
     "index.build": ["Built"],
     "index.info": ["IndexInfo", "Size"],
     "index.search": ["SearchResult", "Snippet"],
-    "models.settings": ["Model", "Tuning"],
+    "models.settings": ["FewShot", "Model", "Tuning"],
     "pipeline.checking": ["Match"],
     "pipeline.count": ["Count", "Frequencies", "PairCount", "TermCount"],
     "pipeline.update": ["Outcome"],
@@ -59,7 +59,7 @@ _EXPORTS = {
     "probes.results": ["Chart", "Findings", "Point", "Table"],
     "probes.tag_scores": ["TagRun"],
     "probes.tagging": ["Tagging"],
-    "probes.tune": ["TuningResult"],
+    "probes.tune_findings": ["TuningResult"],
     "report.writing": ["Report"],
     "runs.completeness": ["Read"],
     "runs.gate": ["Gate"],
@@ -127,6 +127,7 @@ if TYPE_CHECKING:
     from contam.index.info import Size as Size
     from contam.index.search import SearchResult as SearchResult
     from contam.index.search import Snippet as Snippet
+    from contam.models.settings import FewShot as FewShot
     from contam.models.settings import Model as Model
     from contam.models.settings import Tuning as Tuning
     from contam.pipeline.checking import Match as Match
@@ -152,7 +153,7 @@ if TYPE_CHECKING:
     from contam.probes.results import Table as Table
     from contam.probes.tag_scores import TagRun as TagRun
     from contam.probes.tagging import Tagging as Tagging
-    from contam.probes.tune import TuningResult as TuningResult
+    from contam.probes.tune_findings import TuningResult as TuningResult
     from contam.report.writing import Report as Report
     from contam.runs.completeness import Read as Read
     from contam.runs.gate import Gate as Gate

@@ -13,7 +13,7 @@ import contam
 from contam.cli import cli
 from contam.commands import options
 
-SETTINGS = (contam.Data, contam.Model, contam.Tuning)
+SETTINGS = (contam.Data, contam.Model, contam.Tuning, contam.FewShot)
 
 API = """\
 # Python API

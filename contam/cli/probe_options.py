@@ -48,7 +48,7 @@ template_option = click.option(
 
 
 def task_option(default: str | None) -> Callable[[Any], Any]:
-    shipped = "multiple-choice, lettered, implicature, sentiment, topic or entity-type"
+    shipped = "multiple-choice, lettered, implicature, sentiment, similarity, topic or entity-type"
     return click.option("--task", default=default, help=f"A TOML file of templates and labels, or {shipped}.")
 
 

@@ -1,12 +1,12 @@
 """`contam probe tagging`, `choice`, `cloze`, `embed` and `tune`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 import contam
 from contam.cli.probe_options import POSITIVE, probe_command, take_fields, task_option, template_option, text_option
-from contam.models.settings import Model, Tuning
+from contam.models.settings import FewShot, Method, Model, Tuning
 
 if TYPE_CHECKING:
     from contam.probes.data import Data
@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 _SETS = "original, shuffled, proxy or words"
 _USUAL = Tuning()
+_FEW = FewShot()
+_sentence_model_option = click.option(
+    "--sentence-model", metavar="NAME", default=_FEW.sentence_model, help="Says which demonstrations are similar."
+)
 _demos_option = click.option("--demos", metavar="FILE", help="Where demonstrations come from. Test items are left out.")
 
 
@@ -48,9 +52,11 @@ def tagging(data: "Data", model: Model, **options: Any) -> "Findings":
     click.option("--shots", type=click.IntRange(0), default=0, help="Demonstrations in each prompt."),
     _demos_option,
     click.option("--fresh-demos", is_flag=True, help="Draw demonstrations afresh for each item."),
+    click.option("--similar-demos", is_flag=True, help="Draw them from those most like the item, class by class."),
+    _sentence_model_option,
     click.option("--per-byte", is_flag=True, help="Divide each answer's log-probability by its length."),
     click.option("--by", metavar="COLUMN", multiple=True, help="Give accuracy by this column too."),
-    click.option("--tuned", metavar="DIR", help="A prompt or adapter that contam probe tune saved."),
+    click.option("--tuned", metavar="DIR", help="A prompt, adapter or model that contam probe tune saved."),
 )
 def choice(data: "Data", model: Model, **options: Any) -> "Findings":
     """Pick the likeliest answer, over several templates. Without --task, answers are an item's own choices.
@@ -117,9 +123,23 @@ def embed(data: "Data", model: Model, template: str | None, **options: Any) -> "
     task_option("multiple-choice"),
     template_option,
     click.option("--label-set", help=f"{_SETS}.  [default: the task's]"),
+    click.option("--method", type=click.Choice(get_args(Method)), default=_USUAL.method, help="What to train."),
+    click.option("--shots", type=POSITIVE, help="Train on so many items of each class.  [default: all]"),
+    click.option("--seeds", type=POSITIVE, default=_FEW.seeds, help="Trainings, each with its own draw of items."),
+    click.option("--unlabelled", metavar="FILE", help="Texts for pet and ipet to label. Test items are left out."),
+    click.option("--repeats", type=POSITIVE, default=_FEW.repeats, help="Models for each template, in pet and ipet."),
+    click.option("--generations", type=click.IntRange(1, 20), default=_FEW.generations, help="Of ipet."),
     click.option(
-        "--method", type=click.Choice(["soft", "prefix", "lora"]), default=_USUAL.method, help="What to train."
+        "--distil-epochs", type=POSITIVE, default=_FEW.distil_epochs, help="Their classifier's passes over the texts."
     ),
+    click.option("--search", type=click.Choice(["words", "templates"]), help="Find label words or templates first."),
+    click.option("--candidates", type=POSITIVE, default=_FEW.candidates, help="Of a search, to train and compare."),
+    click.option("--generator", metavar="NAME", default=_FEW.generator, help="The T5 model that writes templates."),
+    click.option("--beam", type=click.IntRange(1, 1000), default=_FEW.beam, help="Templates kept while it writes."),
+    click.option("--save-task", metavar="TOML", help="Where a search's result goes.  [default: under reports/]"),
+    click.option("--similar-demos", is_flag=True, help="Show a similar training item of each class in every prompt."),
+    click.option("--demo-draws", type=POSITIVE, default=_FEW.demo_draws, help="Draws of those for each test item."),
+    _sentence_model_option,
     click.option("--length", type=click.IntRange(1, 4096), default=_USUAL.length, help="Of a soft prompt or prefix."),
     click.option(
         "--start", type=click.Choice(["labels", "vocabulary", "random"]), default=_USUAL.start, help="Its first values."
@@ -130,24 +150,28 @@ def embed(data: "Data", model: Model, template: str | None, **options: Any) -> "
     click.option("--prompts", type=click.IntRange(1, 100), default=_USUAL.prompts, help="Soft prompts that vote."),
     click.option("--rank", type=POSITIVE, default=_USUAL.rank, help="Of LoRA's matrices."),
     click.option("--epochs", type=POSITIVE, default=_USUAL.epochs, help="Passes over the training items."),
-    click.option("--batch-size", type=POSITIVE, default=_USUAL.batch_size, help="Items in each step."),
+    click.option("--batch-size", type=POSITIVE, help="Items in each step.  [default: 32; a whole model 8]"),
     click.option(
         "--learning-rate",
         type=click.FloatRange(0, min_open=True),
-        help="Adafactor's.  [default: 0.3; prefix 0.03; lora 0.001]",
+        help="The optimiser's.  [default: 0.3; prefix 0.03; lora 0.001; a whole model 0.00003]",
     ),
-    click.option("--save", metavar="DIR", help="Where the result goes.  [default: a folder under reports/]"),
+    click.option(
+        "--save", metavar="DIR", help="Where the result goes.  [default: under reports/; a whole model is not kept]"
+    ),
 )
 def tune(data: "Data", model: Model, **options: Any) -> "Findings":
-    """Train a soft prompt on the frozen model, and compare it with the written templates on BENCHMARK.
+    """Train a soft prompt, an adapter or the whole model, and compare it with the written templates on BENCHMARK.
 
     \b
     Example:
       contam probe tune dev.tsv --train train.tsv --task sentiment --model openai-community/gpt2
+      contam probe tune dev.tsv --train train.tsv --task sentiment --method full --shots 16 --model roberta-base
     """
     options["seed"] = data.seed
     tuning = take_fields(Tuning, options)
-    return contam.probe_tune(data, model, tuning=tuning, **options)
+    few_shot = take_fields(FewShot, options)
+    return contam.probe_tune(data, model, tuning=tuning, few_shot=few_shot, **options)
 
 
 COMMANDS = (tagging, choice, cloze, embed, tune)

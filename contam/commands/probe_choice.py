@@ -6,13 +6,15 @@ from pathlib import Path
 import msgspec
 
 from contam.arguments import as_list
-from contam.models.settings import Model
+from contam.errors import ContamError
+from contam.models.settings import SENTENCE_MODEL, Model
 from contam.probes.choice import Choices, run_choice
 from contam.probes.data import Data
 from contam.probes.job import ProbeJob
 from contam.probes.label_sets import parse_label_sets
 from contam.probes.saved_tuning import SavedTuning
 from contam.probes.tasks import load_task
+from contam.probes.variants import choice_variant
 
 
 def probe_choice(
@@ -26,6 +28,8 @@ def probe_choice(
     shots: int = 0,
     demos: str | Path | None = None,
     fresh_demos: bool = False,
+    similar_demos: bool = False,
+    sentence_model: str = SENTENCE_MODEL,
     per_byte: bool = False,
     by: Sequence[str] = (),
     tuned: str | Path | None = None,
@@ -33,9 +37,12 @@ def probe_choice(
 ) -> Choices:
     """Pick each item's likeliest answer, under every template and label set.
 
-    `shots` demonstrations from `demos` are drawn once, or with `fresh_demos` for each item. `tuned` is a folder that
-    `probe_tune` saved; it brings its own template and labels.
+    `shots` demonstrations from `demos` are drawn once, or with `fresh_demos` for each item; with `similar_demos`,
+    from those that `sentence_model` finds most like the item. `tuned` is a folder that `probe_tune` saved; it brings
+    its own template and labels.
     """
+    if similar_demos and not shots:
+        raise ContamError("--similar-demos chooses demonstrations. Say how many with --shots, and give --demos.")
     saved = SavedTuning.read(tuned) if tuned else None
     if saved and not task and not templates:
         prompt_task = saved.record.task
@@ -44,7 +51,10 @@ def probe_choice(
     if instruction is not None:
         prompt_task = msgspec.structs.replace(prompt_task, instruction=instruction)
     label_sets = parse_label_sets(label_sets or [prompt_task.label_set])
-    with ProbeJob("choice", benchmark, model, out) as job:
+    if saved:
+        saved.check_task(prompt_task, shots)
+    variant = choice_variant(prompt_task, shots, fresh_demos, similar_demos, per_byte)
+    with ProbeJob("choice", benchmark, model, out, variant) as job:
         return run_choice(
             job,
             prompt_task,
@@ -52,6 +62,7 @@ def probe_choice(
             shots=shots,
             demos=demos,
             fresh_demos=fresh_demos,
+            sentence_model=sentence_model if similar_demos else None,
             per_byte=per_byte,
             by=as_list(by),
             tuned=saved,

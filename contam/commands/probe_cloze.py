@@ -8,6 +8,7 @@ from contam.probes.cloze import Cloze, run_cloze
 from contam.probes.data import Data
 from contam.probes.job import ProbeJob
 from contam.probes.tasks import load_task
+from contam.probes.variants import task_variant
 
 
 def probe_cloze(
@@ -29,5 +30,6 @@ def probe_cloze(
     if own_masks:
         templates = ["{input}{answer}"]  # never filled: a task must have a template, and only its labels are used
     prompt_task = load_task(task, templates, words)
-    with ProbeJob("cloze", texts, model, out) as job:
+    variant = [task_variant(prompt_task), "" if calibrate else "uncalibrated"]
+    with ProbeJob("cloze", texts, model, out, variant) as job:
         return run_cloze(job, prompt_task, own_masks=own_masks, words=words, top=top, calibrate=calibrate)

@@ -24,7 +24,7 @@ def probe_perplexity(
 
     A masked model gives pseudo-log-likelihood; with `whole_words`, a word's later pieces are masked too.
     """
-    with ProbeJob("perplexity", texts, model, out) as job:
+    with ProbeJob("perplexity", texts, model, out, ["whole words"] if whole_words else []) as job:
         return run_perplexity(
             job,
             read_as=read_as,

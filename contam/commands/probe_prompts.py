@@ -8,6 +8,7 @@ from contam.probes.data import Data
 from contam.probes.job import ProbeJob
 from contam.probes.prompts import PromptRanking, run_prompts
 from contam.probes.tasks import load_task
+from contam.probes.variants import task_variant
 
 
 def probe_prompts(
@@ -20,5 +21,5 @@ def probe_prompts(
 ) -> PromptRanking:
     """Rank templates by their mean perplexity over the inputs; with gold labels, give each one's accuracy too."""
     prompt_task = load_task(task, templates, needs_answer=False)
-    with ProbeJob("prompts", benchmark, model, out) as job:
+    with ProbeJob("prompts", benchmark, model, out, [task_variant(prompt_task)]) as job:
         return run_prompts(job, prompt_task)

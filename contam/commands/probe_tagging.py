@@ -28,7 +28,7 @@ def probe_tagging(
     A label scores the sum over its tokens and the one after it, or with `mean_score` the mean over its own.
     """
     label_sets = parse_label_sets(label_sets)
-    with ProbeJob("tagging", benchmark, model, out) as job:
+    with ProbeJob("tagging", benchmark, model, out, ["mean score"] if mean_score else []) as job:
         return run_tagging(
             job,
             demos=demos,

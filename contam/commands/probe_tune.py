@@ -68,7 +68,9 @@ def _check_method(task: PromptTask, tuning: Tuning, few_shot: FewShot) -> None:
         option = "--search" if few_shot.search else method
         raise ContamError(f"{option} needs classes, and the task {task.name} has none. Give a --task with labels.")
     if (tuning.method in ("pet", "ipet")) != bool(few_shot.unlabelled):
-        raise ContamError("--method pet and ipet need --unlabelled FILE, and no other method reads it. Give both or neither.")
+        raise ContamError(
+            "--method pet and ipet need --unlabelled FILE, and no other method reads it. Give both or neither."
+        )
     if tuning.method == "ipet" and len(task.templates) * few_shot.repeats < 2:
         raise ContamError(f"{method}: its models teach each other. Give two templates or more, or --repeats 2.")
     if tuning.method == "ipet" and task.poles:
@@ -76,6 +78,8 @@ def _check_method(task: PromptTask, tuning: Tuning, few_shot: FewShot) -> None:
     if few_shot.search and tuning.method == "head":
         raise ContamError(f"--search: {method} reads no template and no label words. Use --method full.")
     if few_shot.search and few_shot.shots is None:
-        raise ContamError("--search trains on --shots examples of each class, and chooses on as many others. Give --shots.")
+        raise ContamError(
+            "--search trains on --shots examples of each class, and chooses on as many others. Give --shots."
+        )
     if few_shot.similar_demos and tuning.gives_classifier:
         raise ContamError(f"--similar-demos: {method} ends in a classifier, which reads no prompt. Use --method full.")

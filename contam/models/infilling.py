@@ -88,5 +88,7 @@ def _next_logprobs(engine: Engine, sources: Sequence[Ids], beams: Sequence[_Beam
 
 def _spelt(engine: Engine, beam: _Beam, opens_second: int) -> Infill:
     middle = beam.tokens.index(opens_second)
-    first, second = (engine.encoder.tokenizer.decode(part) for part in (beam.tokens[2:middle], beam.tokens[middle + 1 : -1]))
+    first, second = (
+        engine.encoder.tokenizer.decode(part) for part in (beam.tokens[2:middle], beam.tokens[middle + 1 : -1])
+    )
     return Infill(float(beam.logprob), first.strip(), second.strip())

@@ -20,8 +20,10 @@ from contam.probes.answers import (
     template_table,
 )
 from contam.probes.data import demonstration_pool, draw, without_overlap
+from contam.probes.demonstrations import Neighbours
 from contam.probes.job import ProbeJob
 from contam.probes.prompter import Example, Prompter, check_answerable, column, examples_of
+from contam.probes.regression import regression_tables
 from contam.probes.results import Chart, Findings, Point, ScoresByMetric, Table, by_item
 from contam.probes.saved_tuning import SavedTuning
 from contam.probes.statistics import known_mean, known_values, standard_error
@@ -49,6 +51,7 @@ def run_choice(
     shots: int,
     demos: str | Path | None,
     fresh_demos: bool,
+    sentence_model: str | None,
     per_byte: bool,
     by: Sequence[str],
     tuned: SavedTuning | None,
@@ -61,18 +64,20 @@ def run_choice(
     for example in examples:
         seed = f"{job.data.seed} {example.item.id}" if fresh_demos else job.data.seed
         shown.append(draw(pool, shots, seed))
+    if sentence_model:
+        neighbours = Neighbours(task, [*examples, *pool], sentence_model, job.model.device)
+        shown = neighbours.draw(examples, pool, shots, job.data.seed)
     # Shuffled labels must be those that the prompt was tuned with.
     label_seed = tuned.record.tuning.seed if tuned else job.data.seed
     blanks = _write_prompts(task, label_sets, label_seed, examples, shown)
     groups = {name: _rows_by_value(examples, name) for name in by}
 
-    engine = job.load_engine()
     if tuned:
-        adapter = tuned.attach(engine)
+        engine, adapter = tuned.load(job)
         job.label += f" + {Path(tuned.folder).resolve().name}"
         runs = _measure(engine, examples, blanks, per_byte, adapter, tuned.record.tuning.prompts)
     else:
-        runs = _measure(engine, examples, blanks, per_byte)
+        runs = _measure(job.load_engine(), examples, blanks, per_byte)
 
     findings = Choices(
         probe=job.probe,
@@ -84,13 +89,14 @@ def run_choice(
             shots=shots,
             demos=demos,
             fresh_demos=fresh_demos,
+            sentence_model=sentence_model,
             per_byte=per_byte,
             tuned=tuned.folder if tuned else None,
         ),
         headline=(
             f"{benchmark.name} gives no right answers, so there are only predictions, for {len(examples):,} items."
         ),
-        tables=[template_table(runs, labelled=bool(task.labels))],
+        tables=[template_table(runs, labelled=bool(task.labels)), *regression_tables(task, examples, runs)],
         accuracy=None,
         answers=runs,
     )

@@ -1,7 +1,7 @@
 """What surrounds every probe: loading its data and model, resuming, and joining a run."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -33,11 +33,22 @@ _STORED_PROBLEMS = 10
 class ProbeJob:
     """One probe of one model. Use it in a `with` block: transformers is quiet from `load_engine` to the block's end."""
 
-    def __init__(self, probe: str, data: str | Path | Data, model: str | Model, out: str | Path | None) -> None:
+    def __init__(
+        self,
+        probe: str,
+        data: str | Path | Data,
+        model: str | Model,
+        out: str | Path | None,
+        variant: Sequence[str] = (),
+        seed: int | None = None,
+    ) -> None:
+        """`variant` names the method and the task. With the seed, by default the data's, it names the result."""
         self.probe = probe
         self.data = Data.of(data)
         self.model = Model.of(model)
         self.label = self.model.label  # what the model is called in results
+        seed = self.data.seed if seed is None else seed
+        self._variant = ", ".join(filter(None, [*variant, f"seed {seed}" if seed else ""]))
         self._out = Path(out) if out else None
         self._settings: dict[str, Any] = {}
         self._cleanup = ExitStack()
@@ -92,6 +103,13 @@ class ProbeJob:
         self._settings["reference"] = engine.settings
         return engine
 
+    def load_generator(self, name: str) -> "Engine":
+        """Load a second model, which writes templates, on the same device."""
+        dtype = "auto" if self.model.dtype == "float16" else self.model.dtype  # T5 overflows in float16
+        engine = self._load(Model(name, device=self.model.device, dtype=dtype), ("encoder-decoder",))
+        self._settings["generator"] = engine.settings
+        return engine
+
     def settings(self, **own: Any) -> dict[str, Any]:
         """Return all that is needed to repeat the probe, given the settings that are its `own`."""
         selection = {
@@ -107,7 +125,7 @@ class ProbeJob:
     def store(self, findings: Findings, extra_tables: Mapping[str, pa.Table] | None = None) -> None:
         """Put the findings in the run, if there is one, and forget the work that was kept for resuming."""
         if self._out:
-            _write_run(self._out, findings, extra_tables or {})
+            _write_run(self._out, findings, self._variant, extra_tables or {})
         if self._journal.folder:
             remove(self._journal.folder)
 
@@ -116,7 +134,7 @@ class ProbeJob:
         with Run.writing(folder, wait=True) as run:
             self._locations = run.benchmark_locations()
             self._scans = {scan.name: scan for scan in run.results(ScanResult)}
-        digest = hashlib.sha256(repr((self.label, str(self.data.source))).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(repr((self.label, str(self.data.source), self._variant)).encode()).hexdigest()[:16]
         self._journal = Journal(run.work_folder(f"probe-{self.probe}-{digest}"))
 
     def _changed_since_scan(self, benchmark: Benchmark) -> bool:
@@ -138,21 +156,23 @@ class ProbeJob:
         return Engine.load(model, kinds, self._journal)
 
 
-def _write_run(folder: Path, findings: Findings, extra_tables: Mapping[str, pa.Table]) -> None:
-    name = f"{findings.probe}-{findings.benchmark}-{findings.model}"
+def _write_run(folder: Path, findings: Findings, variant: str, extra_tables: Mapping[str, pa.Table]) -> None:
+    name = "-".join(filter(None, [findings.probe, findings.benchmark, findings.model, variant]))
     totals = msgspec.to_builtins({stored: getattr(findings, stored) for stored in _STORED_FIELDS})
+    totals["variant"] = variant
     result = ProbeResult(name, findings.settings, totals, gaps=list(findings.problems[:_STORED_PROBLEMS]))
-    scores = pa.Table.from_pylist(_score_rows(findings), SCORES)
+    scores = pa.Table.from_pylist(_score_rows(findings, variant), SCORES)
     with Run.writing(folder, wait=True) as run:
         run.put(result, {"scores": scores, **extra_tables})
 
 
-def _score_rows(findings: Findings) -> list[dict[str, Any]]:
+def _score_rows(findings: Findings, variant: str) -> list[dict[str, Any]]:
     return [
         {
             "benchmark": findings.benchmark,
             "model": findings.model,
             "probe": findings.probe,
+            "variant": variant,
             "item": item,
             "metric": metric,
             "value": value,

@@ -45,6 +45,16 @@ class SavedTuning:
             raise ContamError(f"{path}: holds no tuned prompt. Give a folder that contam probe tune --save wrote.")
         return cls(folder, load_versioned(path / _RECORD, TuningRecord, _FORMAT))
 
+    def check_task(self, task: PromptTask, shots: int) -> None:
+        """A classifier would misread any other prompt, and knows its classes only by their order."""
+        own = self.record.task
+        same = (task.templates, task.instruction, list(task.labels)) == (own.templates, "", list(own.labels))
+        if self.record.tuning.gives_classifier and (shots or not same):
+            raise ContamError(
+                f"{self.folder}: holds a classifier, which reads the bare text. "
+                "Leave out --task, --template, --instruction and --shots."
+            )
+
     def load(self, job: ProbeJob) -> tuple["Engine", "Adapter | None"]:
         """Load the job's model as it was tuned. It must be the model that was tuned."""
         if not self.record.tuning.trains_whole_model:

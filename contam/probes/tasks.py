@@ -19,13 +19,13 @@ ANSWER = "{answer}"
 SLOT = re.compile(r"\{\{|\}\}|\{([^{}\n]+)\}")
 
 
-class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Label(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     words: list[str] = []  # what a model might say for it; by default, its name
     values: list[str | int | bool] = []  # how the data may spell it, beside its name
     score: float | None = None  # in a regression, the end of the scale that it stands for
 
 
-class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     templates: dict[str, str]
     labels: dict[str, Label] = {}  # without any, an item's own choices are its answers
     slots: dict[str, list[str]] = {}  # the columns that may fill a slot, beside the one of its name
@@ -56,9 +56,10 @@ class PromptTask(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         first, *others = [f"{{{slot}}}" for slot in dict.fromkeys(slots or ["input"])]
         return first, " ".join(others)
 
-    def bare(self) -> "PromptTask":
-        """The task as a classifier reads it: the item's texts alone."""
-        return msgspec.structs.replace(self, templates={"no template": ANSWER.join(self.text_slots())}, instruction="")
+    def bare(self, layout: str | None = None) -> "PromptTask":
+        """The task as a classifier reads it: the item's texts alone. `layout` puts the gap elsewhere among them."""
+        templates = {"no template": layout or ANSWER.join(self.text_slots())}
+        return msgspec.structs.replace(self, templates=templates, instruction="")
 
 
 def slots_of(template: str) -> list[str]:

@@ -34,7 +34,9 @@ def search_templates(
             for blank, lesson in zip(blanks, lessons, strict=True)
         ]
         for infill in fill_gaps(generator, texts, width):
-            found.append((infill.logprob, _joined([before, _escaped(infill.first), ANSWER, _escaped(infill.second), after])))
+            found.append(
+                (infill.logprob, _joined([before, _escaped(infill.first), ANSWER, _escaped(infill.second), after]))
+            )
     if not found:
         raise ContamError(f"{generator.model.name}: finished no template. Raise --beam, or name another --generator.")
     return list(dict.fromkeys(template for _, template in sorted(found, reverse=True)))

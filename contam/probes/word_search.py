@@ -63,10 +63,9 @@ def rank_choices(logprobs: Values, gold: NDArray[np.int64], by_class: Sequence[S
 
 
 def _for_every_token(encoder: "Encoder", blank: Blank) -> Query:
-    if encoder.kind == "masked":
-        gap = encoder.gap(blank.before, blank.after)
-    else:
-        gap = encoder.fillings([blank])[0][0][0]
+    first_answer = encoder.fillings([blank])[0][0][0]
+    # A masked model gets one mask, however many tokens the task's own words have.
+    gap = encoder.gap(blank.before, blank.after) if encoder.kind == "masked" else first_answer
     tokens = np.arange(len(encoder.tokenizer))
     return Query(gap.tokens, np.full(len(tokens), gap.places[0]), tokens, gap.source)
 

@@ -7,7 +7,9 @@ import pyarrow as pa
 from contam.runs.result import Result
 from contam.store.columns import NUMBER, TEXT
 
-SCORES = pa.schema({"benchmark": TEXT, "item": TEXT, "model": TEXT, "probe": TEXT, "metric": TEXT, "value": NUMBER})
+SCORES = pa.schema(
+    {"benchmark": TEXT, "item": TEXT, "model": TEXT, "probe": TEXT, "metric": TEXT, "value": NUMBER, "variant": TEXT}
+)
 
 
 class ProbeResult(Result, frozen=True, tag="probe"):
