@@ -17,9 +17,9 @@ from statistics import mean, stdev
 import contam
 from contam import FewShot, Tuning
 
-# The rates and the epochs were chosen on rows of the training file.
-PROMPTED = Tuning(method="full", epochs=5, learning_rate=1e-5)
-PLAIN = Tuning(method="head", epochs=10, learning_rate=3e-5)
+# The epochs, like the default rates, were chosen on rows of the training file. The rest is cut down to suit one core.
+PROMPTED = Tuning(method="full", epochs=5)
+PLAIN = Tuning(method="head", epochs=8)
 FEW = FewShot(shots=16, seeds=3, generations=2, distil_epochs=2, candidates=3, beam=6, demo_draws=2)
 TEMPLATES = ["it-was", "all-in-all", "i-found"]
 

@@ -154,7 +154,7 @@ def embed(data: "Data", model: Model, template: str | None, **options: Any) -> "
     click.option(
         "--learning-rate",
         type=click.FloatRange(0, min_open=True),
-        help="The optimiser's.  [default: 0.3; prefix 0.03; lora 0.001; a whole model 0.00003]",
+        help="The optimiser's.  [default: 0.3; prefix 0.03; lora 0.001; full 1e-5; head 5e-5]",
     ),
     click.option(
         "--save", metavar="DIR", help="Where the result goes.  [default: under reports/; a whole model is not kept]"

@@ -8,7 +8,7 @@ Kind = Literal["causal", "masked", "encoder-decoder"]
 DTYPES = ("auto", "float32", "float16", "bfloat16")
 Method = Literal["soft", "prefix", "lora", "full", "head", "pet", "ipet"]
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-_ADAPTER_RATES = {"soft": 0.3, "prefix": 0.03, "lora": 0.001}
+_RATES = {"soft": 0.3, "prefix": 0.03, "lora": 0.001, "full": 1e-5, "head": 5e-5, "pet": 1e-5, "ipet": 1e-5}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Tuning:
 
     @property
     def trains_whole_model(self) -> bool:
-        return self.method not in _ADAPTER_RATES
+        return self.method not in ("soft", "prefix", "lora")
 
     @property
     def gives_classifier(self) -> bool:
@@ -59,7 +59,7 @@ class Tuning:
 
     @property
     def rate(self) -> float:
-        return self.learning_rate or _ADAPTER_RATES.get(self.method, 3e-5)
+        return self.learning_rate or _RATES[self.method]
 
     @property
     def step_size(self) -> int:

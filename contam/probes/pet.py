@@ -72,7 +72,7 @@ def distillation(
     """The course of the classifier: the bare texts, with the ensemble's soft labels."""
     bare = task.bare()
     soft_labels = softmax(mean_logprobs(members) / _TEMPERATURE, axis=1)
-    own = replace(tuning, epochs=few_shot.distil_epochs)
+    own = replace(tuning, method="head", epochs=few_shot.distil_epochs)
     return Course(bare, own, Prompts.of(bare, tuning.seed, unlabelled), list(soft_labels), _TEMPERATURE)
 
 
