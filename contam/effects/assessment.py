@@ -55,7 +55,7 @@ def assess(run: Run, choice: ScoreChoice, frequencies: Path | None, threshold: f
 
 def _chosen_entries(run: Run, sought: list[ScanResult], files: list[Path], choice: ScoreChoice) -> list[Entry]:
     """Return the scores of one model on one benchmark, by one metric."""
-    entries = _read(run, sought, files, choice.metric) if files else probe_entries(run)
+    entries = _read(run, sought, files, choice.metric) if files else probe_entries(run, choice.model)
     entries = _of_benchmark(entries, [scan.name for scan in run.scans()], choice.benchmark)
     entries = choose(entries, choice.model, choice.metric)
     if choice.model and not files and entries[0].model != choice.model:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,7 @@ class Entry:
     model: str
     benchmark: str = ""
     doc: Mapping[str, Any] | None = None  # the item, as the harness saw it
+    scorer: str = ""  # of a probe's score: the model, with the method, task and seed
 
 
 def score_files(paths: Sequence[str | Path]) -> list[Path]:
@@ -61,11 +63,20 @@ def read_entries(path: Path, metric: str | None, usual_names: Sequence[str] = _U
     return entries
 
 
-def probe_entries(run: Run) -> list[Entry]:
-    """Return the accuracies that `contam probe` stored."""
+def probe_entries(run: Run, model: str | None = None) -> list[Entry]:
+    """Return the accuracies that `contam probe` stored. If `model` is one result's whole name, it goes by that."""
     place = str(run.derived_file("scores"))
     entries = [
-        Entry(place, score["item"], False, score["metric"], score["value"], score["model"], score["benchmark"])
+        Entry(
+            place=place,
+            id=score["item"],
+            by_row=False,
+            metric=score["metric"],
+            value=score["value"],
+            model=result.scorer if result.scorer == model else score["model"],
+            benchmark=score["benchmark"],
+            scorer=result.scorer,
+        )
         for result in run.results(ProbeResult)
         for score in run.table(result, "scores").drop_null().to_pylist()
         if score["metric"].partition("/")[0] == "accuracy" and math.isfinite(score["value"])
@@ -88,10 +99,15 @@ def choose(entries: list[Entry], model: str | None, metric: str | None) -> list[
     fitting += [m for m in metrics if not metric or plain(m.partition(",")[0]) == plain(metric)]
     if not fitting:
         raise ContamError(f"{where}: no metric {metric!r}. Give --metric one of: {clip('; '.join(metrics), 400)}.")
+    entries = [entry for entry in entries if entry.metric == fitting[0]]
+    scorers = list(dict.fromkeys(entry.scorer for entry in entries))
+    if len(scorers) > 1:
+        listed = "".join(f"\n  {shlex.quote(scorer)}" for scorer in scorers)
+        raise ContamError(f"{where}: several probes scored {entries[0].model}. Choose one with --model:{listed}")
     if len(metrics) > 1 and fitting[0] != metric:
         others = clip("; ".join(m for m in metrics if m != fitting[0]), 400)
         log.info("Using the metric %s. --metric chooses another: %s.", fitting[0], others)
-    return [entry for entry in entries if entry.metric == fitting[0]]
+    return entries
 
 
 def numbers(entries: Sequence[Entry]) -> list[float]:

@@ -34,7 +34,7 @@ class WholeModel(Adapter):
         if getattr(model, "is_quantized", False):
             raise ContamError(
                 f"{self._engine.model.name}: is quantised, so its own weights cannot be trained. "
-                "Use --method soft or lora, or the checkpoint that it was made from."
+                "Name the checkpoint that it was made from."
             )
         if model.dtype == torch.float16:  # small gradients would round to zero
             model.float()

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from contam.models.adapters import Adapter
     from contam.models.engine import Engine
 
+_SMALL_MODEL = 10_000_000  # parameters; such a model trains in less time than it takes to collect garbage
+
 
 @dataclass(frozen=True, slots=True)
 class Prompts:
@@ -75,11 +77,13 @@ class Trainer:
         self._job = job
         self._untrained: Engine | None = job.load_engine()
         self._journal = self._untrained.journal
+        self._parameters: int = self._untrained.network.model.num_parameters()
 
     def untrained(self) -> "Engine":
         """The model as it was loaded. Hold on to it only until the next training, which changes it."""
         if self._untrained is None:
-            gc.collect()  # hooks tie a trained model into cycles, and two may not fit
+            if self._parameters > _SMALL_MODEL:
+                gc.collect()  # a trained model is tied into cycles, and two may not fit
             self._untrained = self._job.load_engine()
         return self._untrained
 

@@ -17,7 +17,8 @@ _MOST_ROWS, _MOST_POINTS = 100, 500
 
 
 def probe_title(probe: Probe) -> str:
-    return f"{str(probe.get('probe', 'model')).capitalize()} probe of {probe.get('model', probe['name'])}"
+    variant = f" ({probe['variant']})" if probe.get("variant") else ""
+    return f"{str(probe.get('probe', 'model')).capitalize()} probe of {probe.get('model', probe['name'])}{variant}"
 
 
 def probe_section(probe: Probe) -> Section:

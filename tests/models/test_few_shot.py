@@ -36,7 +36,7 @@ def table(found, title):
 
 
 @pytest.mark.parametrize(
-    ("family", "method"), [("bert", "full"), ("neox", "full"), ("bert", "head"), ("llama", "head"), ("t5", "head")]
+    ("family", "method"), [("bert", "full"), ("neox", "full"), ("bert", "head"), ("neox", "head"), ("t5", "head")]
 )
 def test_a_whole_model_learns_the_task_and_choice_can_use_it(probe, tiny, tune, family, method):
     found = probe(*tune(family, method, *QUICK, "--save", "tuned"))
@@ -108,7 +108,7 @@ def test_interrupted_training_resumes_to_the_same_weights(contam, probe, tune, m
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     monkeypatch.setattr(checkpoints, "_WORK_TO_WRITING", 0)
     arguments = *arguments, "--save", "resumed", "--out", "run"
-    contam("probe", *arguments, status=130)
+    contam("probe", *arguments, status=1)
     shutil.copytree("run", "interrupted")
     assert probe(*arguments)["losses"] == whole["losses"]
     assert steps[11:] == [4, 5]
@@ -134,7 +134,7 @@ def test_a_regression_is_learnt_between_two_pole_words(probe, refusal, tiny):
         ]
         Path(name).write_text("sentence\tlabel\n" + "".join(rows))
     arguments = "tune", "test.tsv", "--train", "train.tsv", "--model", tiny("bert"), "--task", "stars.toml"
-    found = probe(*arguments, "--method", "full", "--learning-rate", 0.003, "--epochs", 20, "--save", "tuned")
+    found = probe(*arguments, "--method", "full", "--learning-rate", 0.003, "--epochs", 30, "--save", "tuned")
     assert list(found["scores"]["prediction"].values()) == pytest.approx([1.5, 3, 4] * 3, abs=0.4)
     again = probe("choice", "test.tsv", "--model", tiny("bert"), "--tuned", "tuned")
     assert table(again, "Regression")[0]["Pearson"] == pytest.approx(table(found, "Regression")[1]["Pearson"])

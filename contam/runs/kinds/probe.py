@@ -20,3 +20,9 @@ class ProbeResult(Result, frozen=True, tag="probe"):
     @property
     def benchmark(self) -> str | None:
         return self.totals.get("benchmark")
+
+    @property
+    def scorer(self) -> str:
+        """Name the model, the probe and its variant: no other result on this benchmark has the same three."""
+        how = ", ".join(filter(None, [self.totals.get("probe"), self.totals.get("variant")]))
+        return f"{self.totals.get('model', self.name)} ({how})"
