@@ -166,7 +166,7 @@ def tune(data: "Data", model: Model, **options: Any) -> "Findings":
     \b
     Example:
       contam probe tune dev.tsv --train train.tsv --task sentiment --model openai-community/gpt2
-      contam probe tune dev.tsv --train train.tsv --task sentiment --method full --shots 16 --model roberta-base
+      contam probe tune dev.tsv --train train.tsv --task sentiment --method full --model FacebookAI/roberta-base
     """
     options["seed"] = data.seed
     tuning = take_fields(Tuning, options)

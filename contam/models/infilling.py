@@ -44,7 +44,7 @@ def fill_gaps(engine: Engine, texts: Sequence[tuple[str, str, str]], width: int)
     with progress("Writing templates", _MOST_TOKENS + 2, "tokens") as advance:
         for _ in range(_MOST_TOKENS + 2):
             logprobs = engine.retry_on_oom(partial(_next_logprobs, engine, sources, beams))
-            grown = []
+            grown: list[_Beam] = []
             for beam, following in zip(beams, logprobs[:, : len(encoder.tokenizer)], strict=True):
                 closes = ends if opens_second in beam.tokens else opens_second
                 closed = _Beam(beam.logprob + following[closes], (*beam.tokens, closes))

@@ -48,7 +48,7 @@ class ProbeJob:
         self.model = Model.of(model)
         self.label = self.model.label  # what the model is called in results
         seed = self.data.seed if seed is None else seed
-        self._variant = ", ".join(filter(None, [*variant, f"seed {seed}" if seed else ""]))
+        self.variant = ", ".join(filter(None, [*variant, f"seed {seed}" if seed else ""]))
         self._out = Path(out) if out else None
         self._settings: dict[str, Any] = {}
         self._cleanup = ExitStack()
@@ -125,7 +125,7 @@ class ProbeJob:
     def store(self, findings: Findings, extra_tables: Mapping[str, pa.Table] | None = None) -> None:
         """Put the findings in the run, if there is one, and forget the work that was kept for resuming."""
         if self._out:
-            _write_run(self._out, findings, self._variant, extra_tables or {})
+            _write_run(self._out, findings, self.variant, extra_tables or {})
         if self._journal.folder:
             remove(self._journal.folder)
 
@@ -134,7 +134,7 @@ class ProbeJob:
         with Run.writing(folder, wait=True) as run:
             self._locations = run.benchmark_locations()
             self._scans = {scan.name: scan for scan in run.results(ScanResult)}
-        digest = hashlib.sha256(repr((self.label, str(self.data.source), self._variant)).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(repr((self.label, str(self.data.source), self.variant)).encode()).hexdigest()[:16]
         self._journal = Journal(run.work_folder(f"probe-{self.probe}-{digest}"))
 
     def _changed_since_scan(self, benchmark: Benchmark) -> bool:

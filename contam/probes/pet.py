@@ -52,7 +52,8 @@ def train_ensemble(
                 others = generations[-1][:number] + generations[-1][number + 1 :]
                 teachers = draw.permutation(len(others))[: max(1, round(_TEACHERS * len(others)))]
                 logprobs = mean_logprobs([others[teacher] for teacher in teachers])
-                lessons += self_labelled(labelled, unlabelled, logprobs, _GROWTH**generation - 1, draw)
+                times = min(_GROWTH**generation - 1, len(unlabelled))
+                lessons += self_labelled(labelled, unlabelled, logprobs, times, draw)
             # A larger training set gets about as many steps as the first, and at least one pass.
             epochs = math.ceil(tuning.epochs * len(labelled) / len(lessons))
             own = replace(tuning, method="full", epochs=epochs, seed=int(draw.integers(1 << 31)))
@@ -86,7 +87,7 @@ def self_labelled(
     labelled: Sequence[Example],
     unlabelled: Sequence[Example],
     logprobs: Values,
-    times: float,
+    times: int,
     draw: np.random.Generator,
 ) -> list[Example]:
     """Label `times` as many examples as `labelled` has of each class, or fewer if there are not enough.
@@ -98,7 +99,7 @@ def self_labelled(
     predicted = logprobs.argmax(1)
     # Sorting by log-probability plus Gumbel noise draws without replacement, in proportion to probability.
     order = np.argsort(-(logprobs.max(1) + draw.gumbel(size=len(logprobs))))
-    taken = {}
+    taken: dict[int, int] = {}  # labels by row
     for label, count in enumerate(wanted):
         taken |= dict.fromkeys(order[predicted[order] == label][:count].tolist(), label)
     for label, missing in enumerate(wanted - np.bincount(list(taken.values()), minlength=len(wanted))):

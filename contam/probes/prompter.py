@@ -32,7 +32,7 @@ class Example:
         """The share that each option should get."""
         if self.position is not None:
             return np.array([1 - self.position, self.position])
-        return (np.arange(len(self.options)) == self.gold[0]).astype(np.float64)
+        return np.array([number == self.gold[0] for number in range(len(self.options))], np.float64)
 
 
 def examples_of(task: PromptTask, benchmark: Benchmark, items: Sequence[Item] | None = None) -> list[Example]:

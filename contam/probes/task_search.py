@@ -53,7 +53,9 @@ def search_task(
     return msgspec.structs.replace(found, name=""), candidates
 
 
-def check_task_file_free(path: Path) -> None:
+def check_task_file_free(path: Path, saved: Path | None) -> None:
+    if saved and path.resolve().is_relative_to(saved.resolve()):
+        raise ContamError(f"{path}: lies in {saved}, which saving replaces. Give --save-task a place outside it.")
     if path.is_dir() or (path.exists() and not path.read_bytes().startswith(_HEADER.encode())):
         raise ContamError(f"{path}: exists, and is not a search's own file. Give --save-task a new name.")
 

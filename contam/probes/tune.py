@@ -55,7 +55,7 @@ def run_tune(
     save_task: str | Path | None,
 ) -> TuningResult:
     benchmark, whole = job.load_benchmark(structured=True)
-    tests = examples_of(task, benchmark)
+    tests = examples_of(task, whole, benchmark.items)
     check_answerable(tests, need_gold=True)
     pool = read_labelled(job.data, train, task, benchmark)
     unlabelled = read_unlabelled(job.data, few_shot.unlabelled, task, benchmark) if few_shot.unlabelled else []
@@ -93,7 +93,7 @@ def _plans(
     save: str | Path | None,
     save_task: str | Path | None,
 ) -> list[_Plan]:
-    usual = Path("reports", re.sub(r"[^\w.-]+", "_", f"{tuning.method}-{benchmark.name}-{Path(job.label).name}"))
+    usual = Path("reports", re.sub(r"[^\w.-]+", "_", f"{benchmark.name}-{Path(job.label).name}-{job.variant}"))
     plans = []
     for seed in range(tuning.seed, tuning.seed + few_shot.seeds):
         folder = task_file = None
@@ -103,10 +103,10 @@ def _plans(
             if few_shot.seeds > 1 and folder.parent.is_file():
                 raise ContamError(f"{folder.parent}: is a file. Give --save a new folder.")
         if few_shot.search:
-            task_file = Path(save_task or f"{usual}-{few_shot.search}.toml")
+            task_file = Path(save_task or f"{usual}.toml")
             if few_shot.seeds > 1:
                 task_file = task_file.with_stem(f"{task_file.stem}-seed-{seed}")
-            check_task_file_free(task_file)
+            check_task_file_free(task_file, folder)
         split = draw_split(pool, task, few_shot.shots, hold_out=bool(few_shot.search), seed=seed)
         plans.append(_Plan(replace(tuning, seed=seed), split, folder, task_file))
     return plans
