@@ -29,9 +29,14 @@ def read_labelled(data: Data, source: str | Path, task: PromptTask, tested: Benc
 
 def read_unlabelled(data: Data, source: str | Path, task: PromptTask, tested: Benchmark) -> list[Example]:
     """Read a file that is laid out like the benchmark, or has a text on each line. Its labels are never used."""
-    as_lines = Data(source, max_words=data.max_words)
-    own = as_lines if as_lines.is_lines else replace(data.beside(source), answer_field=None)
-    pool = without_blanks(own.load())
+    try:
+        pool = replace(data.beside(source), answer_field=None).load(structured=True)
+    except ContamError:
+        as_lines = Data(source, max_words=data.max_words)  # lines have none of the fields that the options name
+        if not as_lines.is_lines:
+            raise
+        pool = as_lines.load(structured=True)
+    pool = without_blanks(pool)
     items = without_overlap(pool, tested, "unlabelled items")
     return examples_of(task, pool, [replace(item, answers=()) for item in items])
 

@@ -173,12 +173,16 @@ def _label_number(answer: str, spellings: Mapping[str, int], task: PromptTask, n
 
 def _position(answer: str, task: PromptTask, name: str) -> float:
     first, second = task.poles
+    spellings = [answer.replace(",", ".")]
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer.strip()):  # the comma may mark thousands, too
+        spellings.append(answer.replace(",", ""))
     with suppress(ValueError):
-        position = (float(answer.replace(",", ".")) - first) / (second - first)
-        if 0 <= position <= 1:
-            return position
+        positions = [(float(spelling) - first) / (second - first) for spelling in spellings]
+        on_scale = [position for position in positions if 0 <= position <= 1]
+        if len(on_scale) == 1:
+            return on_scale[0]
     raise ContamError(
-        f"{name}: its answer {answer!r} is not a number from {first:g} to {second:g}. "
+        f"{name}: its answer {answer!r} is not a plain number from {first:g} to {second:g}. "
         "Change the labels' `score` in the task file, or name the right column with --answer-field."
     )
 

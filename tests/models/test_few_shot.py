@@ -9,11 +9,15 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from contam.benchmarks.item import Benchmark, Item
+from contam.errors import ContamError
 from contam.models import checkpoints, training
 from contam.models.engine import Engine
 from contam.models.optimisers import Optimiser
 from contam.models.queries import Blank
 from contam.models.settings import Tuning
+from contam.probes.prompter import examples_of
+from contam.probes.tasks import Label, PromptTask
 
 QUICK = "--learning-rate", 0.003, "--epochs", 12
 
@@ -139,9 +143,29 @@ def test_a_regression_is_learnt_between_two_pole_words(probe, refusal, tiny):
     again = probe("choice", "test.tsv", "--model", tiny("bert"), "--tuned", "tuned")
     assert table(again, "Regression")[0]["Pearson"] == pytest.approx(table(found, "Regression")[1]["Pearson"])
     Path("train.tsv").write_text("sentence\tlabel\nthe ferry\t6\n")
-    assert "item 0: its answer '6' is not a number from 1 to 5" in refusal(*arguments)
+    assert "item 0: its answer '6' is not a plain number from 1 to 5" in refusal(*arguments)
     Path("stars.toml").write_text(Path("stars.toml").read_text().replace("score = 1", ""))
     assert "stars.toml:1: a regression needs two labels" in refusal(*arguments)
+
+
+def test_a_comma_in_a_score_is_read_only_where_the_scale_leaves_no_doubt():
+    def position(answer, top):
+        task = PromptTask({"plain": "{input} {answer}"}, {"low": Label(score=0), "high": Label(score=top)})
+        return examples_of(task, Benchmark("", (Item("0", 0, "a", answers=(answer,)),), "", {}))[0].position
+
+    assert [position("2,5", 5000), position("2,500", 5), position("0,250", 5000)] == [0.0005, 0.5, 0.00005]
+    for doubtful in "2,500", "nan":
+        with pytest.raises(ContamError, match="not a plain number"):
+            position(doubtful, 5000)
+
+
+@pytest.mark.parametrize(("dtype", "saved"), [("float16", torch.float32), ("bfloat16", torch.bfloat16)])
+def test_a_model_in_16_bits_is_trained_and_saved_as_a_checkpoint(probe, tune, dtype, saved):
+    probe(*tune("gpt2", "full", *QUICK, "--dtype", dtype, "--save", "tuned"))
+    assert {weight.dtype for weight in load_file("tuned/model.safetensors").values()} == {saved}
+    assert (
+        probe("choice", "train.tsv", "--model", "tuned", "--task", "sentiment", "--template", "it-was")["accuracy"] == 1
+    )
 
 
 def test_a_classifier_reads_a_pair_of_texts_as_the_tokeniser_joins_them(tiny):
@@ -180,6 +204,8 @@ def test_options_that_cannot_work_are_refused_and_nothing_is_lost(probe, refusal
     assert "train.tsv: exists" in refusal(
         *tune("bert", "full", "--shots", 2, "--search", "words", "--save-task", "train.tsv")
     )
+    inside = "--shots", 2, "--search", "words", "--save", "tuned", "--save-task", "tuned/found.toml"
+    assert "which saving replaces" in refusal(*tune("bert", "full", *inside))
     for _ in range(2):  # an earlier result may be replaced
         probe(*tune("bert", "head", "--epochs", 1, "--save", "tuned"))
     choice = "choice", "test.tsv", "--tuned", "tuned", "--model"

@@ -13,8 +13,9 @@ from contam.benchmarks.item import Item
 from contam.models.engine import Engine
 from contam.models.infilling import fill_gaps
 from contam.models.settings import FewShot, Model, Tuning
+from contam.probes.data import Data
 from contam.probes.demonstrations import Neighbours
-from contam.probes.lessons import draw_split
+from contam.probes.lessons import draw_split, read_unlabelled
 from contam.probes.pet import Member, distillation, self_labelled
 from contam.probes.prompter import Example
 from contam.probes.tasks import load_task
@@ -75,6 +76,14 @@ def test_the_classifier_learns_from_the_ensemble_and_never_from_the_files_labels
     found = probe(*tune, *templates, *options, "--unlabelled", "more.tsv")
     assert found["accuracy"] == 1
     assert [row[4] for row in rows_of(found, "Ensemble")] == sizes
+
+
+@pytest.mark.parametrize("text", ["fine, really\n\nawful\n", "sentence\tlabel\nfine, really\t1\nawful\t0\n"])
+def test_an_unlabelled_text_file_gives_its_texts_alone(reviews, tmp_path, text):
+    data = Data(reviews("test.tsv", "xyz"), input_field="sentence", answer_field="label")
+    (tmp_path / "more.txt").write_text(text)
+    found = read_unlabelled(data, tmp_path / "more.txt", TASK, data.load())
+    assert [(own.item.input, own.gold) for own in found] == [("fine, really", ()), ("awful", ())]
 
 
 def test_soft_labels_are_the_weighted_mean_of_logits_at_temperature_two():
