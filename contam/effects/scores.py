@@ -63,6 +63,11 @@ def read_entries(path: Path, metric: str | None, usual_names: Sequence[str] = _U
     return entries
 
 
+def is_accuracy(metric: str) -> bool:
+    """Say whether a probe's metric is one that `contam impact` takes from the run."""
+    return metric.partition("/")[0] == "accuracy"
+
+
 def probe_entries(run: Run, model: str | None = None) -> list[Entry]:
     """Return the accuracies that `contam probe` stored. If `model` is one result's whole name, it goes by that."""
     place = str(run.derived_file("scores"))
@@ -78,8 +83,8 @@ def probe_entries(run: Run, model: str | None = None) -> list[Entry]:
             scorer=result.scorer,
         )
         for result in run.results(ProbeResult)
-        for score in run.table(result, "scores").drop_null().to_pylist()
-        if score["metric"].partition("/")[0] == "accuracy" and math.isfinite(score["value"])
+        for score in run.table(result, "scores").to_pylist()
+        if is_accuracy(score["metric"]) and score["value"] is not None and math.isfinite(score["value"])
     ]
     if not entries:
         raise ContamError(f"{run.path}: no probe has scored its items. Give --scores, or run contam probe choice.")

@@ -1,6 +1,8 @@
 """Training whole models on a few examples: what is learnt, what is saved, and resuming."""
 
 import copy
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -186,10 +188,13 @@ def test_results_of_other_methods_tasks_and_seeds_stand_side_by_side(contam, pro
     assert (len(scores), len(set(scores)), {row[3] for row in scores}) == (5 * 6, 5, {tiny("bert")})
     (variant,) = {row[1] for row in scores if "seed 1" in row[1]}
     assert "Choose one with --model" in contam("impact", "run", status=1).stderr
-    contam("impact", "run", "--model", f"{tiny('bert')} (tune, {variant})")
     contam("report", "run", "--format", "md", "--out", "report.md")
-    assert Path("report.md").read_text().count("Tune probe of") >= 3
-    assert "seed 1" in Path("report.md").read_text()
+    report = Path("report.md").read_text()
+    assert len(re.findall(r"^\| .*\), (?:tune|choice), accuracy \|", report, re.MULTILINE)) == 5
+    commands = re.findall(r"contam (impact run .*--metric accuracy)", report)
+    (command,) = (command for command in commands if variant in command)
+    assert len(commands) == 5
+    assert variant in " ".join(contam(*shlex.split(command)).stdout.split())
 
 
 def test_options_that_cannot_work_are_refused_and_nothing_is_lost(probe, refusal, tiny, tune):

@@ -25,4 +25,8 @@ class ProbeResult(Result, frozen=True, tag="probe"):
     def scorer(self) -> str:
         """Name the model, the probe and its variant: no other result on this benchmark has the same three."""
         how = ", ".join(filter(None, [self.totals.get("probe"), self.totals.get("variant")]))
-        return f"{self.totals.get('model', self.name)} ({how})"
+        return with_variant(self.totals.get("model", self.name), how)
+
+
+def with_variant(model: str, variant: str | None) -> str:
+    return f"{model} ({variant})" if variant else model
