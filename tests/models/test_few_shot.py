@@ -1,6 +1,7 @@
 """Training whole models on a few examples: what is learnt, what is saved, and resuming."""
 
 import copy
+import html
 import re
 import shlex
 import shutil
@@ -191,7 +192,9 @@ def test_results_of_other_methods_tasks_and_seeds_stand_side_by_side(contam, pro
     contam("report", "run", "--format", "md", "--out", "report.md")
     report = Path("report.md").read_text()
     assert len(re.findall(r"^\| .*\), (?:tune|choice), accuracy \|", report, re.MULTILINE)) == 5
-    commands = re.findall(r"contam (impact run .*--metric accuracy)", report)
+    contam("report", "run", "--out", "pages")
+    pages = html.unescape("".join(page.read_text() for page in Path("pages").rglob("*.html")))
+    commands = set(re.findall(r"contam (impact .*?--metric accuracy)", pages))
     (command,) = (command for command in commands if variant in command)
     assert len(commands) == 5
     assert variant in " ".join(contam(*shlex.split(command)).stdout.split())
