@@ -30,3 +30,8 @@ class ProbeResult(Result, frozen=True, tag="probe"):
 
 def with_variant(model: str, variant: str | None) -> str:
     return f"{model} ({variant})" if variant else model
+
+
+def is_accuracy(metric: str) -> bool:
+    """Say whether a probe's metric is one that `contam impact` takes from the run."""
+    return metric.partition("/")[0] == "accuracy"
