@@ -34,9 +34,9 @@ CREDIT = (
     "the manuals of Python and PostgreSQL, and books and speeches in the public domain."
 )
 CODE = SIGNS.index("code")
-ODDS_AT_BAR = 1.5  # their log
+ODDS_AT_BAR = 1.25  # their log
 ODDS_AT_SCREEN = -5.5
-WEIGHT_OF_PROSE = 6  # an unrelated passage stands for several, since corpora are mostly such text
+WEIGHT_OF_PROSE = 8  # an unrelated passage stands for several, since corpora are mostly such text
 SCREEN_SAMPLE = 8  # batches of unrelated text for each one that the screen is fitted on
 
 

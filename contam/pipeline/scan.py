@@ -14,13 +14,13 @@ from contam.finders.overlap.tally import MATCH_COLUMNS, Tally
 from contam.pipeline.chunk_results import ChunkResults
 from contam.pipeline.pipeline import Pipeline
 from contam.pipeline.rewording import Rewording, held_to
-from contam.text.arrays import Flags
 from contam.pipeline.update import Outcome
 from contam.progress import log
 from contam.runs.kinds.scan import ITEMS, REWORDINGS, ScanResult, scan_totals
 from contam.runs.result_folder import Tables
 from contam.runs.review_files import ReviewFiles
 from contam.runs.run import Run
+from contam.text.arrays import Flags
 from contam.verdicts import INPUT_COVERAGE, PARTIAL_COVERAGE, Criteria
 
 if TYPE_CHECKING:
