@@ -7,7 +7,7 @@ import msgspec
 
 from contam.arguments import as_list
 from contam.errors import ContamError
-from contam.models.settings import SENTENCE_MODEL, Model
+from contam.models.settings import CHAT_MARK, SENTENCE_MODEL, Model
 from contam.probes.choice import Choices, run_choice
 from contam.probes.data import Data
 from contam.probes.job import ProbeJob
@@ -44,6 +44,10 @@ def probe_choice(
     if similar_demos and not shots:
         raise ContamError("--similar-demos chooses demonstrations. Say how many with --shots, and give --demos.")
     saved = SavedTuning.read(tuned) if tuned else None
+    in_chat = Model.of(model).chat_template
+    if saved and saved.record.model.endswith(CHAT_MARK) != in_chat:
+        cause = "on bare text. Leave out" if in_chat else "in a chat. Add"
+        raise ContamError(f"{tuned}: was tuned {cause} --chat-template.")
     if saved and not task and not templates:
         prompt_task = saved.record.task
     else:
@@ -51,9 +55,10 @@ def probe_choice(
     if instruction is not None:
         prompt_task = msgspec.structs.replace(prompt_task, instruction=instruction)
     label_sets = parse_label_sets(label_sets or [prompt_task.label_set])
+    variant = choice_variant(prompt_task, shots, fresh_demos, similar_demos, per_byte)
     if saved:
         saved.check_task(prompt_task, shots)
-    variant = choice_variant(prompt_task, shots, fresh_demos, similar_demos, per_byte)
+        variant.insert(0, saved.record.tuning.method)  # folders of two methods may share a name, such as seed-0
     with ProbeJob("choice", benchmark, model, out, variant) as job:
         return run_choice(
             job,

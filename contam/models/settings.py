@@ -6,6 +6,7 @@ from typing import Literal
 
 Kind = Literal["causal", "masked", "encoder-decoder"]
 DTYPES = ("auto", "float32", "float16", "bfloat16")
+CHAT_MARK = " + chat"  # ends the label of a model that reads through its chat template
 Method = Literal["soft", "prefix", "lora", "full", "head", "pet", "ipet"]
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _RATES = {"soft": 0.3, "prefix": 0.03, "lora": 0.001, "full": 1e-5, "head": 5e-5, "pet": 1e-5, "ipet": 1e-5}
@@ -20,13 +21,15 @@ class Model:
     start_token: str = "auto"  # or "none", or a token of the vocabulary
     trust_remote_code: bool = False
     batch_tokens: int | None = None  # tokens in one forward pass; by default, what suits the device
-    window: int | None = None  # by default, the model's context
+    window: int | None = None  # by default, the model's context, or as much of it as its attention can hold
     stride: int | None = None  # new tokens in each later window; by default, half a window
     compile: bool = False
+    chat_template: bool = False  # put each text or prompt to the model as a user's message
 
     @property
     def label(self) -> str:
-        return f"{self.name}@{self.revision}" if self.revision else self.name
+        name = f"{self.name}@{self.revision}" if self.revision else self.name
+        return name + CHAT_MARK if self.chat_template else name
 
     @classmethod
     def of(cls, model: "str | Model") -> "Model":

@@ -15,6 +15,7 @@ from contam.models.adapters import Adapter, attach
 from contam.models.batches import merged, padded_batches
 from contam.models.checkpoints import Checkpoint
 from contam.models.engine import Engine
+from contam.models.memory import is_out_of_memory
 from contam.models.optimisers import Optimiser
 from contam.models.queries import Filling, Query, Values
 from contam.models.settings import Tuning
@@ -104,7 +105,10 @@ class Weights:
 def _step(engine: Engine, optimiser: Optimiser, number: int, steps: int) -> None:
     try:
         optimiser.step(number, steps)
-    except torch.OutOfMemoryError as error:  # smaller batches would not help
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        # Smaller batches would not help.
         raise ContamError(
             f"{engine.model.name}: the optimiser's state does not fit on {engine.network.device}. "
             "Use --method lora, or a smaller model."

@@ -89,10 +89,13 @@ class Classifier(WholeModel):
 
     def _query(self, encoder: Encoder, blank: Blank) -> Query:
         """The texts before and after the gap are a pair, such as a premise and a hypothesis."""
-        first, second, line_break = encoder.encode([blank.before, blank.after, "\n"])
-        between = encoder.closing if len(encoder.closing) else line_break
-        tokens = encoder.framed(np.concatenate([first, between, second]) if len(second) else first)
-        if encoder.kind == "encoder-decoder":
-            start = np.array([self._engine.network.model.config.decoder_start_token_id])
-            return Query(start, np.array([0]), NO_IDS, tokens)
-        return Query(tokens, np.array([0 if encoder.kind == "masked" else len(tokens) - 1]), NO_IDS)
+        if encoder.kind == "causal":
+            text = "\n".join(filter(None, [blank.before, blank.after]))
+            tokens = encoder.framed(encoder.encode([encoder.asking(text)])[0])
+            return Query(tokens, np.array([len(tokens) - 1]), NO_IDS)
+        first, second = encoder.encode([blank.before, blank.after])
+        tokens = encoder.framed(np.concatenate([first, encoder.closing, second]) if len(second) else first)
+        if encoder.kind == "masked":
+            return Query(tokens, np.array([0]), NO_IDS)
+        start = np.array([self._engine.network.model.config.decoder_start_token_id])
+        return Query(start, np.array([0]), NO_IDS, tokens)

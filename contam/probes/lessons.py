@@ -22,7 +22,7 @@ class Split:
 
 def read_labelled(data: Data, source: str | Path, task: PromptTask, tested: Benchmark) -> list[Example]:
     pool = without_blanks(data.beside(source).load(structured=True))
-    examples = examples_of(task, pool, without_overlap(pool, tested, "training items"))
+    examples = examples_of(task, pool, without_overlap(pool, tested, "training items"), data.seed)
     check_answerable(examples, need_gold=True)
     return examples
 

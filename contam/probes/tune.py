@@ -55,7 +55,7 @@ def run_tune(
     save_task: str | Path | None,
 ) -> TuningResult:
     benchmark, whole = job.load_benchmark(structured=True)
-    tests = examples_of(task, whole, benchmark.items)
+    tests = examples_of(task, whole, benchmark.items, job.data.seed)
     check_answerable(tests, need_gold=True)
     pool = read_labelled(job.data, train, task, benchmark)
     unlabelled = read_unlabelled(job.data, few_shot.unlabelled, task, benchmark) if few_shot.unlabelled else []
