@@ -23,6 +23,7 @@ _COMMANDS = (
     "count",
     "benchmarks",
     "labels",
+    "languages",
     "scan",
     "show",
     "sql",

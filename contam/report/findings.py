@@ -117,7 +117,7 @@ def benchmark_findings(run: Run, scan: ScanResult, criteria: Criteria) -> tuple[
             if coverage < threshold <= overall:
                 pieced += 1
     findings = BenchmarkFindings(
-        **_common(run, scan),
+        **corpus_fields(run, scan),
         counts={verdict: len(ids[verdict]) for verdict in VERDICTS},
         sources=by_source(run, scan, found, MATCHED, criteria.leaked),
         threshold=threshold,
@@ -148,7 +148,7 @@ def task_findings(run: Run, labels: LabelsResult) -> tuple[TaskFindings, list[in
     tags = sum_by(run.table(labels, "label_tags", ["tag", "annotated", "raw"]), ["tag"], ["annotated", "raw"])
     annotated = run.table(labels, "label_sources", ["source", "annotated_tokens"])
     findings = TaskFindings(
-        **_common(run, labels),
+        **corpus_fields(run, labels),
         counts={kind: sum(kinds[kind] for kinds in notations.values()) for kind in KINDS},
         sources=by_source(run, labels, found, KINDS, KINDS[:-1], annotated),
         annotated_tokens=labels.found.annotated_tokens,
@@ -167,7 +167,8 @@ def _with_strength(matches: pa.Table, copied: set[str]) -> pa.Table:
     return matches.append_column("strength", pc.if_else(is_copy, matches["coverage"], below_zero))
 
 
-def _common(run: Run, result: Result) -> dict[str, Any]:
+def corpus_fields(run: Run, result: Result) -> dict[str, Any]:
+    """Return the fields of `CorpusFindings` that every kind of result fills in the same way."""
     pieces = (piece for piece in run.pieces(result, "problems", ["shard", "line", "cause"]) if len(piece))
     first_piece = next(pieces, None)
     passed_over = run.corpus.passed_over if run.corpus else []
