@@ -30,6 +30,7 @@ class Network:
         self.device: torch.device = next(placed, torch.device("cpu"))
         self.batch = BatchSize(batch_tokens or _BATCH_TOKENS[self.device.type])
         self.prefix: Callable[[int], Any] | None = None  # from prefix tuning: keys and values for so many rows
+        self.classifier: Callable[[Tensor], Tensor] | None = None  # stands in for the output layer
         self.body = self.model
         self._padding = loaded.tokenizer.pad_token_id or 0
 
@@ -105,6 +106,8 @@ class Network:
         return {"encoder_hidden_states": encoded[rows.to(encoded.device)], "encoder_attention_mask": seen[rows]}
 
     def _head(self, states: Tensor) -> Tensor:
+        if self.classifier:
+            return self.classifier(states)
         if self.body is self.model:
             return states
         # The model's own forward pass, with the body's answer supplied: so whatever it does before or after its

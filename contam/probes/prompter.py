@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
+
+import numpy as np
 
 from contam.benchmarks.item import Benchmark, Item
 from contam.benchmarks.usual import plain
 from contam.errors import ContamError
-from contam.models.queries import Blank
+from contam.models.queries import Blank, Values
 from contam.probes.choice_order import drawn_order, has_fixed_answer
 from contam.probes.data import name_of, text_of
 from contam.probes.label_sets import spell
@@ -25,6 +28,14 @@ class Example:
     order: tuple[int, ...] = field(default=(), kw_only=True)  # in which the options are shown, if they are shuffled
     options: tuple[str, ...]  # the task's labels, or the item's choices
     gold: tuple[int, ...]  # the right options; none if the data does not say
+    position: float | None = None  # in a regression: from 0 at the first label to 1 at the second; gold is the nearer
+
+    @property
+    def shares(self) -> Values:
+        """The share that each option should get."""
+        if self.position is not None:
+            return np.array([1 - self.position, self.position])
+        return np.array([number == self.gold[0] for number in range(len(self.options))], np.float64)
 
 
 def examples_of(
@@ -40,11 +51,14 @@ def examples_of(
     for item in benchmark.items if items is None else items:
         name = name_of(benchmark, item)
         gold: tuple[int, ...]
-        if task.labels:
+        position = _position(item.answers[0], task, name) if task.poles and item.answers else None
+        if position is not None:
+            gold = (int(position > 0.5),)
+        elif task.labels:
             gold = (_label_number(item.answers[0], spellings, task, name),) if item.answers else ()
         else:
             gold = tuple(number for number, choice in enumerate(item.choices) if choice in item.answers)
-        examples.append(Example(item, name, tuple(task.labels) or item.choices, gold))
+        examples.append(Example(item, name, tuple(task.labels) or item.choices, gold, position))
     if task.labels or not has_fixed_answer(benchmark.items):
         return examples
     if any("choices" in slots_of(template) for template in task.templates.values()):
@@ -166,6 +180,22 @@ def _label_number(answer: str, spellings: Mapping[str, int], task: PromptTask, n
     raise ContamError(
         f"{name}: its label {answer!r} is none of the task's: {', '.join(task.labels)}. "
         "Add it to a label's `values` in the task file, or name the right column with --answer-field."
+    )
+
+
+def _position(answer: str, task: PromptTask, name: str) -> float:
+    first, second = task.poles
+    spellings = [answer.replace(",", ".")]
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer.strip()):  # the comma may mark thousands, too
+        spellings.append(answer.replace(",", ""))
+    with suppress(ValueError):
+        positions = [(float(spelling) - first) / (second - first) for spelling in spellings]
+        on_scale = [position for position in positions if 0 <= position <= 1]
+        if len(on_scale) == 1:
+            return on_scale[0]
+    raise ContamError(
+        f"{name}: its answer {answer!r} is not a plain number from {first:g} to {second:g}. "
+        "Change the labels' `score` in the task file, or name the right column with --answer-field."
     )
 
 

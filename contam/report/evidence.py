@@ -11,6 +11,7 @@ from contam.report.blocks import PASSAGE, Card, Evidence, spell
 from contam.report.cards import Row, ShowCommand, label_card, match_card
 from contam.report.survey import survey, take
 from contam.runs.judging import JudgedScan
+from contam.runs.kinds.probe import with_variant
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.result import Result
 from contam.runs.run import Run
@@ -39,7 +40,8 @@ def match_evidence(run: Run, scan: ScanResult, threshold: float, chosen: Sequenc
     for item in items.values():
         item["scores"] = []
     for score in _rows_of(scores, wanted):
-        items[score["item"]]["scores"].append((clip(f"{score['model']}, {score['metric']}"), spell(score["value"])))
+        measure = f"{with_variant(score['model'], score['variant'])}, {score['metric']}"
+        items[score["item"]]["scores"].append((clip(measure), spell(score["value"])))
     show = ShowCommand(run, scan)
     cards = [match_card(found, items[found["item"]], show) for found in matches + passages]
     note = "Each item's strongest match is taken before any item's second; --format csv writes them all."

@@ -14,7 +14,7 @@ from contam.effects import statistics
 from contam.report.blocks import NOTHING, Section, TableBlock, row, spell, stack
 from contam.report.probe_sections import MOST_ROWS, Probe, figure, left_out
 from contam.runs.judging import JudgedScan
-from contam.runs.kinds.probe import ProbeResult, is_accuracy
+from contam.runs.kinds.probe import ProbeResult, is_accuracy, with_variant
 from contam.runs.kinds.scan import ScanResult
 from contam.runs.run import Run
 from contam.verdicts import VERDICTS, Criteria
@@ -79,7 +79,7 @@ class ModelScores:
                 measures |= self._pooled(probe, verdicts)
                 continue
             means = _means(self._run.table(probe, "scores"), verdicts)
-            measures |= {f"{_model(probe)}, {probe.totals.get('probe')}, {name}": means[name] for name in means}
+            measures |= {f"{_label(probe)}, {probe.totals.get('probe')}, {name}": means[name] for name in means}
             commands += [self._impact_command(probe, metric) for metric in sorted(filter(is_accuracy, means))[:1]]
         if not measures:
             return
@@ -147,7 +147,7 @@ class ModelScores:
         whole = self._pools.get(probe.name, _Pool([]))
         groups = {"All": whole.of(verdicts, VERDICTS)} | {v.value: whole.of(verdicts, [v]) for v in VERDICTS}
         groups = {name: pool for name, pool in groups.items() if pool.texts}
-        name = f"{_model(probe)}, pooled {_prefix(probe)}"
+        name = f"{_label(probe)}, pooled {_prefix(probe)}"
         perplexities = {group: _cell(spell(pool.perplexity), len(pool.texts)) for group, pool in groups.items()}
         bits = {group: _cell(figure(pool.bits_per_byte), len(pool.texts)) for group, pool in groups.items()}
         return {f"{name}perplexity": perplexities, f"{name}bits per byte": bits} if groups else {}
@@ -159,14 +159,15 @@ class ModelScores:
         for probe in ranked[:MOST_ROWS]:
             pool = self._pools[probe.name]
             bits = stack({"plain": pool.bits_per_byte}, longest, figure(pool.bits_per_byte))
-            model = _model(probe) + (" (pseudo)" if _prefix(probe) else "")
+            model = _label(probe) + (" (pseudo)" if _prefix(probe) else "")
             rows.append(row(probe.benchmark or NOTHING, model, bits, spell(pool.perplexity), len(pool.texts)))
         note = "Compare two models by bits per byte: perplexity depends on the tokeniser."
         header = ["Text", "Model", "Bits per byte", "Perplexity", "Texts"]
         return TableBlock("Beside the run's other perplexities, best known first", header, rows, note)
 
     def _impact_command(self, probe: ProbeResult, metric: str) -> str:
-        options = ["--benchmark", str(probe.benchmark), "--model", _model(probe), "--metric", metric]
+        model = probe.scorer if probe.totals.get("variant") else _model(probe)
+        options = ["--benchmark", str(probe.benchmark), "--model", model, "--metric", metric]
         return shlex.join(["contam", "impact", str(self._run.path), *options])
 
 
@@ -176,6 +177,10 @@ def _is_perplexity(probe: ProbeResult) -> bool:
 
 def _model(probe: ProbeResult) -> str:
     return str(probe.totals.get("model", probe.name))
+
+
+def _label(probe: ProbeResult) -> str:
+    return with_variant(_model(probe), probe.totals.get("variant"))
 
 
 def _prefix(probe: ProbeResult) -> str:

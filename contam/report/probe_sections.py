@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from contam.report.blocks import Cell, Section, TableBlock, row, spell
+from contam.runs.kinds.probe import with_variant
 from contam.wording import clip
 
 Probe = Mapping[str, Any]
@@ -13,7 +14,8 @@ MOST_ROWS, _MOST_POINTS = 100, 500
 
 
 def probe_title(probe: Probe) -> str:
-    return f"{str(probe.get('probe', 'model')).capitalize()} probe of {probe.get('model', probe['name'])}"
+    model = with_variant(probe.get("model", probe["name"]), probe.get("variant"))
+    return f"{str(probe.get('probe', 'model')).capitalize()} probe of {model}"
 
 
 def probe_section(probe: Probe) -> Section:
