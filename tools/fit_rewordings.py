@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from fit_semantic import fit_semantic
-from fitting import Examples, Truth, for_prose_and_code, unrelated
+from fitting import Examples, Truth, entries, for_prose_and_code, unrelated
 from rewording_examples import batches, halves, in_other_settings, read_lines, read_set
 
 from contam.benchmarks.in_memory import benchmark_sources
@@ -35,7 +35,7 @@ CREDIT = (
     "and MSVAMP (Chen et al. 2023, MIT). The unrelated text was half of MIMIR's sample of the Pile (MIT), WordNet 3.0, "
     "the manuals of Python and PostgreSQL, and books and speeches in the public domain."
 )
-ODDS_AT_BAR = 1.5  # their log
+ODDS_AT_BAR = 1.25  # their log
 ODDS_AT_SCREEN = -5.5
 WEIGHT_OF_PROSE = 12  # an unrelated passage stands for several, since corpora are mostly such text
 SCREEN_SAMPLE = 8  # batches of unrelated text for each one that the screen is fitted on
@@ -65,9 +65,7 @@ def screened(benchmarks, texts, screen):
     search = word_search(benchmarks, screen)
     for first, batch in batches(texts):
         passages = sorted(search.passages(batch.tokens, {}), key=lambda one: -one.signs[SIGNS.index("share")])
-        yield from (
-            (one.benchmark, one.profile, first + one.document, one.signs) for one in passages if not one.is_decoy
-        )
+        yield from entries((first + one.document, one) for one in passages)
 
 
 def fit_words(benchmarks, texts, others, prose):

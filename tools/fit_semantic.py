@@ -1,6 +1,6 @@
 """Fit the networks of `scan --semantic`, for `fit_rewordings.py`."""
 
-from fitting import Examples, Truth, fit, for_prose_and_code, unrelated
+from fitting import Examples, Truth, entries, fit, for_prose_and_code, unrelated
 from rewording_examples import batches, halves
 
 from contam.finders.overlap.finder import ItemFinder
@@ -22,9 +22,7 @@ def encoded(benchmarks, texts, encode):
         for row in finder.rows(batch)["passages"]
     ]
     search = EncodedSearch(finder.search, finder.copies.names, encode, encode)
-    found = [
-        (one.benchmark, one.profile, row["line"], one.signs) for row, one in search.passages(rows) if not one.is_decoy
-    ]
+    found = entries((row["line"], one) for row, one in search.passages(rows))
     return sorted(found, key=lambda entry: -entry[3][REREAD_SIGNS.index("cosine") - len(REREAD_SIGNS)])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from contam.finders.reworded.network import Layers
+from contam.finders.reworded.windows import SIGNS
 
 DECAY = 1e-3
 # More of these can only raise a score, and more of those only lower it. Left free, a network learns the habits of the
@@ -47,11 +48,14 @@ class Truth:
         self._sought = {key for keys in self._keys for key in keys}
 
     def examples(self, found):
-        """`found` has the benchmark, item, text and signs of each passage. Of a text's own item, the first is taken."""
+        """`found` has the benchmark, item, text and signs of each passage. Of a text's own item, the first is taken.
+
+        The item is None for a decoy.
+        """
         own, others = {}, []
         for benchmark, item, number, signs in found:
             text = self._texts[number]
-            if (text.benchmark, text.item) == self._keys[benchmark][item]:
+            if item is not None and (text.benchmark, text.item) == self._keys[benchmark][item]:
                 own.setdefault(number, signs)
             elif (text.benchmark, text.item) not in self._sought:
                 others.append(signs)
@@ -59,6 +63,17 @@ class Truth:
         # A small group counts for nearly as much as a large one.
         weights = [(600 / sizes[self._texts[number].group]) ** 0.7 / 2 for number in own] + [0.5] * len(others)
         return Examples(np.array([*own.values(), *others]), np.arange(len(weights)) < len(own), np.array(weights))
+
+
+def entries(passages):
+    """Yield passages as `Truth` takes them, from pairs of a text's number and a passage.
+
+    Decoys are left out, so that they still show what chance does. But there are few programming tasks to learn from,
+    and all are much alike, so theirs are kept.
+    """
+    for number, one in passages:
+        if not one.is_decoy or (len(one.signs) > len(SIGNS) and one.signs[SIGNS.index("code")]):
+            yield one.benchmark, None if one.is_decoy else one.profile, number, one.signs
 
 
 def unrelated(found, weight):

@@ -12,6 +12,7 @@ from contam.errors import ContamError
 LEAST_BAR = 10.0
 LEAST_KEPT = 9.0  # below it, a passage is not even `partial`
 LEAST_DECOY = 7.0
+NEARLY = 6.0  # it counts for nothing, but shows that an item is about
 _ONE_IN = 1000  # items may be flagged by chance
 _RANK = 3  # the best decoy alone would make the bar a matter of luck
 _STEP = 0.01  # scores are rounded to it

@@ -51,7 +51,7 @@ def _in_the_running(passages: Sequence[Passage]) -> Iterator[Passage]:
         places = Places()
         seen = set()
         for one in sorted(group, key=lambda one: -one.score):
-            if one.score < _LEAST_SCORE or one.profile in seen:
+            if one.is_ruled_out or one.score < _LEAST_SCORE or one.profile in seen:
                 continue
             if all(rival.is_decoy or rival.score < one.score + _BEHIND for rival in places.rivals(one)):
                 places.add(one)

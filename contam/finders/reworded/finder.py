@@ -8,6 +8,7 @@ from contam.corpus.batch import Batch
 from contam.finders.finder import Found
 from contam.finders.overlap.copies import Copy
 from contam.finders.overlap.finder import ItemFinder
+from contam.finders.reworded.bar import NEARLY
 from contam.finders.reworded.network import word_scores, word_screen
 from contam.finders.reworded.rivalry import winners
 from contam.finders.reworded.rows import rewording_row, stronger, surroundings
@@ -52,17 +53,20 @@ class RewordingFinder:
         return ()
 
     def scored_passages(self, batch: Batch, copies: Copies) -> list[Passage]:
-        passages = list(self.search.passages(batch.tokens, self._copied(batch, copies)))
+        # An item's own passage, word for word, is the text that it quotes, or comes with another question on it.
+        quoted = {(document, c.benchmark, c.item) for document, _, found in copies for c in found if c.is_context}
+        found = self.search.passages(batch.tokens, self._copied(batch, copies))
+        passages = [one for one in found if (one.document, one.benchmark, one.profile) not in quoted]
         if passages:
             for passage, score in zip(passages, word_scores(np.array([one.signs for one in passages])), strict=True):
-                passage.score = score
+                passage.score = min(score, NEARLY) if passage.is_ruled_out else score
         return passages
 
     def _copied(self, batch: Batch, copies: Copies) -> dict[int, Flags]:
-        """Mark, for each benchmark, the tokens of its leaked copies and of its items' passages."""
+        """Mark, for each benchmark, the tokens of its leaked copies."""
         copied: dict[int, Flags] = {}
         for copy in (copy for _, _, found in copies for copy in found):
-            if copy.runs and (copy.has_leaked or copy.is_context) and self.search.is_sought[copy.benchmark]:
+            if copy.runs and copy.has_leaked and self.search.is_sought[copy.benchmark]:
                 if copy.benchmark not in copied:
                     copied[copy.benchmark] = np.zeros(len(batch.tokens.hashes), np.bool_)
                 (_, first, _), (_, last, length) = copy.runs[0], copy.runs[-1]

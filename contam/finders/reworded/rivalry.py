@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from contam.finders.reworded.bar import LEAST_DECOY, LEAST_KEPT
+from contam.finders.reworded.bar import LEAST_DECOY, LEAST_KEPT, NEARLY
 from contam.finders.reworded.profiles import Profiles
 from contam.finders.reworded.search import Passage
 
 _TIE = 0.5  # scores so close do not tell which item is meant
-_PRESENT = LEAST_DECOY - 1
 _STRETCH = 512  # characters
 
 
@@ -47,7 +46,7 @@ def _contest(passage: Passage) -> tuple[int, int]:
 
 
 def _winners(best_first: Sequence[Passage], own: Profiles) -> list[Passage]:
-    present = {passage.profile for passage in best_first if passage.score >= _PRESENT}
+    present = {passage.profile for passage in best_first if passage.score >= NEARLY}
     best: dict[int, Passage] = {}
     places = Places()
     for passage in best_first:

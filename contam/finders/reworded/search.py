@@ -12,7 +12,7 @@ from contam.finders.answers.page import HitPage, Span
 from contam.finders.overlap.patterns import Patterns
 from contam.finders.reworded.lexicon import Terms
 from contam.finders.reworded.profiles import FEWEST_TERMS, PROFILE, SLOT, profiles_of
-from contam.finders.reworded.sentences import form_signs, lacks_formulas, whole_sentences
+from contam.finders.reworded.sentences import form_signs, is_ruled_out, whole_sentences
 from contam.finders.reworded.waking import Mesh, Sieve
 from contam.finders.reworded.windows import SIGNS, Signs, measure
 from contam.finders.reworded.wording import QUESTION
@@ -42,6 +42,7 @@ class Passage:
     text: str  # the document's
     span: Span  # of whole sentences, in characters
     signs: list[float]  # `SIGNS`, and then `FORM_SIGNS`
+    is_ruled_out: bool = False  # whatever its signs
     score: float = 0.0
 
 
@@ -81,15 +82,15 @@ class WordSearch:
             page = HitPage(tokens, document, min(row[2] for row, *_ in entries), max(row[3] for row, *_ in entries))
             for (profile, _, first, last), benchmark, its_signs in entries:
                 words = page.span(first, last)
-                span = whole_sentences(page.text, *words)
                 own = self.benchmarks[benchmark]
                 texts, is_decoy = own.texts_of(profile), profile >= own.items
-                if not its_signs[_CODE] and lacks_formulas(texts[QUESTION], page.text[span[0] : span[1]]):
-                    continue
+                span = whole_sentences(page.text, *words, len(texts[QUESTION]))
+                terms = math.exp(its_signs[_TERMS])
+                is_out = not its_signs[_CODE] and is_ruled_out(texts[QUESTION], page.text, span, terms)
                 # With a real function's name, a decoy would be partly real.
                 function = "" if is_decoy else self.patterns[benchmark].anatomies[profile].function
                 its_signs += form_signs(texts, function, page.text, words, span)
-                yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs)
+                yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs, is_out)
 
     def measured(self, tokens: Tokens, copied: Mapping[int, Flags]) -> tuple[Integers, Signs]:
         """Do the compiled part of the work. The result is that of `windows.measure`."""

@@ -27,13 +27,14 @@ _REACH = 240  # characters by which a passage may grow at each end
 # The end of a sentence, of a line that is not just wrapped, or of a string in JSON.
 _END = re.compile(r"""[.?!](?=["'”’)*]*(?:\s|\\n|\Z))|[。？！]|(?=\r?\n[ \t]*+[^a-z]|\\n|"\s*[,}\]]|\Z)""")
 _START = re.compile(r"""[.?!]["'”’)*]*\s+|[。？！]|\n[ \t]*+(?![a-z])|\\n|":\s*"|\A""")
+_CLOSING_QUESTION = re.compile(r'[^\n?？"\\]*[?？]')
 _ORDERS = (
     "add answer calculate choose complete compose compute convert create define describe determine develop draft "
     "estimate evaluate explain express figure fill find give help identify implement list name please prove provide "
     "select show simplify solve state tell work write"
 )
 _TASK = re.compile(
-    r"(?<![\s(,])\s?[?؟](?![\w,])|？"  # and not a question mark that stands for a lost letter
+    r"(?<![\s(,])\s?[?؟](?![\w,:])|？"  # and not a question mark that stands for a lost letter
     r"|(?:\s\w+:|\.\.\.|…)\s*\Z|___"
     rf"|(?:\A|[.,:\]$]\s|\n)\s*(?:{'|'.join(_ORDERS.split())})\b",
     re.IGNORECASE,
@@ -44,15 +45,19 @@ _OPERATOR = re.compile(
 )
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 _ROOT = re.compile(r"\b(?:\d\d+|[^\W\d_]{4})")
+_MANY_TERMS = 11.5  # with more, a passage may be a problem whose question was cut off
 _FORMULA = 4  # operators
 
 
-def whole_sentences(text: str, start: int, end: int) -> Span:
+def whole_sentences(text: str, start: int, end: int, length: int) -> Span:
+    """Widen some words to sentences, and on to the question that closes them if an item of some `length` has room."""
     opening = max(0, start - _REACH)
     for found in _START.finditer(text, opening, start + 1):
         opening = found.end() if found.end() <= start else opening
     closing = _END.search(text, end, end + _REACH)
-    return opening, closing.end() if closing else end
+    end = closing.end() if closing else end
+    question = _CLOSING_QUESTION.match(text, end, opening + 3 * length // 2)
+    return opening, question.end() if question and not text.endswith(("?", "？"), 0, end) else end
 
 
 def is_task(text: str, span: Span) -> bool:
@@ -60,7 +65,13 @@ def is_task(text: str, span: Span) -> bool:
     return bool(_TASK.search(text[span[0] : span[1]]) or _REPLY.match(text, span[1]))
 
 
-def lacks_formulas(question: str, said: str) -> bool:
+def is_ruled_out(question: str, text: str, span: Span, terms: float) -> bool:
+    """Say whether a passage of prose cannot reword a question, with which it shares some telling `terms`."""
+    only_states = terms < _MANY_TERMS and _TASK.search(question) and not is_task(text, span)
+    return bool(only_states) or _lacks_formulas(question, text[span[0] : span[1]])
+
+
+def _lacks_formulas(question: str, said: str) -> bool:
     """Say whether an item is much a matter of formulas, whose symbols are no tokens, and a passage has next to none."""
     wanted = len(_OPERATOR.findall(question))
     return wanted >= _FORMULA and _FORMULA * len(_OPERATOR.findall(said)) < wanted

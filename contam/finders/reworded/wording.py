@@ -16,7 +16,6 @@ _LONGEST_QUESTION, _LONGEST_ANSWER = 1500, 600  # characters
 def texts_of(patterns: Patterns) -> list[str]:
     """Return the `TEXTS` of each item in turn. Those of an item that no rewording could be told of are empty."""
     texts: list[str] = []
-    shares_passage = {item for items in patterns.passages if len(items) > 1 for item in items}
     has_template, is_generated = patterns.template_tokens.tolist(), patterns.is_generated.tolist()
     for number, (item, anatomy) in enumerate(zip(patterns.items, patterns.anatomies, strict=True)):
         # A rewording of a tagged sentence has lost its tags, and one of a generated item is as like its siblings.
@@ -24,7 +23,7 @@ def texts_of(patterns: Patterns) -> list[str]:
             texts += [""] * TEXTS
             continue
         text = _without(item.input, patterns.template_spans(number)) if has_template[number] else item.input
-        start, end = _question_span(item, anatomy, number in shares_passage)
+        start, end = _question_span(item, anatomy)
         question = " ".join(text[start:end].split()) if has_template[number] else text[start:end]
         answer = anatomy.solution or (item.answers[0] if item.answers else "")
         others = "\n".join([choice for choice in item.choices if choice != answer])
@@ -41,11 +40,10 @@ def _without(text: str, spans: Sequence[int]) -> str:
     return text
 
 
-def _question_span(item: Item, anatomy: Anatomy, shares_passage: bool) -> tuple[int, int]:
+def _question_span(item: Item, anatomy: Anatomy) -> tuple[int, int]:
     """Return the characters of an item's input that are sought."""
     start, end = 0, len(item.input)
-    left_out = (*_LEFT_OUT, Part.PASSAGE) if shares_passage else _LEFT_OUT
-    if kept := [stretch for stretch in anatomy.stretches if stretch.part not in left_out]:
+    if kept := [stretch for stretch in anatomy.stretches if stretch.part not in _LEFT_OUT]:
         start, end = kept[0].start, kept[-1].end
         if drawing := anatomy.first(Part.DRAWING):
             start, end = max((start, drawing.start), (drawing.end, end), key=lambda span: span[1] - span[0])
