@@ -76,6 +76,7 @@ _EXPORTS = {
     "runs.kinds.scan": ["Reviewed", "ScanResult"],
     "runs.result": ["Result"],
     "store.database": ["Rows"],
+    "finders.reworded.bar": ["Rewordings"],
     "verdicts": ["Verdict"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
@@ -137,6 +138,7 @@ if TYPE_CHECKING:
     from contam.finders.overlap.preview import PartPreview as PartPreview
     from contam.finders.overlap.preview import Preview as Preview
     from contam.finders.overlap.preview import Template as Template
+    from contam.finders.reworded.bar import Rewordings as Rewordings
     from contam.index.build import Built as Built
     from contam.index.cancelling import CancelledError as CancelledError
     from contam.index.index import Index as Index

@@ -5,9 +5,10 @@
 
 SET is a folder with two files. items.jsonl.gz has `benchmark`, `id`, `question`, `choices` and `answer`.
 texts.jsonl.gz has `group`, `kind` (paraphrase, translation or other), `benchmark`, `item` and `text`.
-The shards are JSON Lines whose `text` rewords no item, of SET or of the further benchmarks. `--without` leaves one of SET's
-benchmarks out, so that it can be scored as one that was never seen. With `--encoder`, only the networks of
-`scan --semantic` are fitted, to follow the others. CREDIT names what the shipped weights were fitted on.
+The shards are JSON Lines whose `text` rewords no item, of SET or of the further benchmarks.
+`--without` leaves one of SET's benchmarks out, so that it can be scored as one that was never seen.
+With `--encoder`, only the networks of `scan --semantic` are fitted. They must follow each fitting of the others.
+CREDIT names what the shipped weights were fitted on.
 """
 
 import argparse

@@ -134,7 +134,7 @@ class JudgedScan:
         coverage, eligible, answered = (matches[name].to_numpy() for name in _FACTS[1:])
         again = _COVERAGE_RANKS[judge(coverage, eligible, answered, threshold)]
         # A rewording may be a copy too, at a lower threshold.
-        return np.where(np.isin(ranks, _COVERAGE_RANKS), again, np.minimum(again, ranks))
+        return np.where(np.isin(ranks, _COVERAGE_RANKS) | (again < ranks), again, ranks)
 
     def _unreviewed_item_ranks(self, threshold: float) -> Ranks:
         check_threshold(threshold)

@@ -7,9 +7,48 @@ import pytest
 import contam as api
 from contam.finders.reworded.bar import LEAST_BAR, Chance
 
-NAMES = "Marisol Osric Thandiwe Ingrid Kwabena Yevgenia Lorcan Philippa Anselm Rosalind Tobiah Wilhelmina".split()
-THINGS = "beehives lanterns scarves violins turnips saddles goblets thimbles kayaks trombones quilts anvils".split()
-PLACES = "orchard harbour chapel foundry vineyard quarry bakery meadow tavern granary lagoon windmill".split()
+NAMES = [
+    "Marisol",
+    "Osric",
+    "Thandiwe",
+    "Ingrid",
+    "Kwabena",
+    "Yevgenia",
+    "Lorcan",
+    "Philippa",
+    "Anselm",
+    "Rosalind",
+    "Tobiah",
+    "Wilhelmina",
+]
+THINGS = [
+    "beehives",
+    "lanterns",
+    "scarves",
+    "violins",
+    "turnips",
+    "saddles",
+    "goblets",
+    "thimbles",
+    "kayaks",
+    "trombones",
+    "quilts",
+    "anvils",
+]
+PLACES = [
+    "orchard",
+    "harbour",
+    "chapel",
+    "foundry",
+    "vineyard",
+    "quarry",
+    "bakery",
+    "meadow",
+    "tavern",
+    "granary",
+    "lagoon",
+    "windmill",
+]
 
 
 def problem(chance, form):

@@ -23,7 +23,7 @@ def parents_of(terms: Terms, bounds: Integers, weights: Weights, sought: Integer
     starts, ends = bounds[TEXTS * sought], bounds[TEXTS * sought + 1]
     firsts = np.arange(count) * len(sought) // max(count, 1)
     seconds = _partners(terms, starts, ends, weights, firsts)
-    return sought[np.stack([firsts, seconds], axis=1)[seconds >= 0]]
+    return sought.take(np.stack([firsts, seconds], axis=1)[seconds >= 0])
 
 
 @kernel

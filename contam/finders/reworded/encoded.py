@@ -21,7 +21,7 @@ TRANSLATED_SIGNS = (*ANCHOR_SIGNS, *MEANING_SIGNS)
 
 
 def encoder_score(signs: Sequence[float]) -> float:
-    """Score a passage by its `REREAD_SIGNS` or `TRANSLATED_SIGNS`. Vectors vary in their last bits, hence one decimal."""
+    """Score `REREAD_SIGNS` or `TRANSLATED_SIGNS`, to one decimal, since vectors vary in their last bits."""
     name = "translated"
     if len(signs) == len(REREAD_SIGNS):
         name = "code reread" if signs[SIGNS.index("code")] else "prose reread"

@@ -41,7 +41,8 @@ class RewordingFinder:
 
     def rows(self, batch: Batch) -> dict[str, list[Row]]:
         copies = list(self.copies.matcher.copies(batch))
-        tables = self.copies.rows(batch, copies) | {"decoys": [], "passages": []}
+        tables = self.copies.rows(batch, copies)
+        tables["decoys"] = []
         passages = self.scored_passages(batch, copies)
         if passages:
             self._add(batch, passages, tables)

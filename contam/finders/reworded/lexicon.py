@@ -32,7 +32,7 @@ _ASKING = "what which who whom whose how why question calculate determine find c
 
 def weight_of(chance: NDArray[np.floating]) -> Weights:
     """Return the evidence in finding a term that has some chance of being in any one passage."""
-    return np.clip(-np.log(chance) - 1, 0, 8).astype(np.float32)
+    return np.asarray(np.clip(-np.log(chance) - 1, 0, 8), np.float32)
 
 
 class Lexicon:

@@ -42,7 +42,7 @@ class Network:
         """Score each row. It is rounded, so that it does not depend on the processor or on the other rows."""
         inputs = np.column_stack([signs, np.ones(len(signs))])
         units = np.maximum(inputs @ self.hidden.T, 0)
-        return np.round(np.column_stack([units, inputs]) @ self.output, 2)
+        return np.asarray(np.column_stack([units, inputs]) @ self.output).round(2)
 
 
 @cache

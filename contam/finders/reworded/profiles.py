@@ -123,16 +123,16 @@ def _holders(terms: Terms, bounds: Integers, size: int) -> Integers:
     return counts
 
 
-def _stock_shares(terms: Terms, bounds: Integers, counts: Flags) -> NDArray[np.float64]:
-    """Return the share of each question's pairs of neighbouring words that several items have, of those that `counts` marks.
+def _stock_shares(terms: Terms, bounds: Integers, is_paired: Flags) -> NDArray[np.float64]:
+    """Return the share of each question's pairs of neighbouring words that several items have.
 
     With many, it is a stock question or one of a generated series, and any other of its kind would seem to reword it.
     """
     items = (len(bounds) - 1) // TEXTS
     texts = np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
-    is_word = counts[terms] & (texts % TEXTS == QUESTION)
+    is_word = is_paired[terms] & (texts % TEXTS == QUESTION)
     words, owners = terms[is_word].astype(np.int64), texts[is_word] // TEXTS
-    keys = ((words[:-1] * len(counts) + words[1:]) * items + owners[1:])[owners[:-1] == owners[1:]]
+    keys = ((words[:-1] * len(is_paired) + words[1:]) * items + owners[1:])[owners[:-1] == owners[1:]]
     keys.sort()
     pairs, owners = np.divmod(keys[np.diff(keys, prepend=-1) > 0], items)
     groups = np.cumsum(np.diff(pairs, prepend=-1) > 0)

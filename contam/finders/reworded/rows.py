@@ -47,7 +47,7 @@ def rewording_row(passage: Passage, around: Row, method: str, prepared: Prepared
     found = [Part.DESCRIPTION if anatomy.is_code else Part.QUESTION]
     if answer:
         found.append(Part.SOLUTION if anatomy.is_code else Part.ANSWER)
-    evidence = evidence_columns(text, start, end, answer and answer.span)
+    evidence = evidence_columns(text, start, end, answer.span if answer else None)
     return {
         "item": item.id,
         "verdict": Verdict.REWORDED if passage.score >= LEAST_BAR else Verdict.PARTIAL,

@@ -29,7 +29,9 @@ class Effort(NamedTuple):
 QUICK = Effort(Mesh(pair=4.5, share=0.28, weight=7.5), FEWEST_TERMS, leniency=0)
 THOROUGH = Effort(Mesh(pair=3.0, share=0.2, weight=5.0), fewest_terms=2, leniency=4)  # for when an encoder follows
 
-_TERMS, _CODE = SIGNS.index("terms"), SIGNS.index("code")
+_TERMS, _CODE, _SHARE = map(SIGNS.index, ["terms", "code", "share"])
+_AT_ONCE = 1 << 15  # places that are measured
+_MOST_PLACES = 4  # of one profile in one document
 _NOTHING = np.empty((0, 4), np.int64), np.empty((0, len(SIGNS)), np.float32)
 
 
@@ -67,7 +69,7 @@ class WordSearch:
         for first, own in zip(self._firsts.tolist(), self.benchmarks, strict=False):
             self._parents[first + own.items : first + len(own.profiles)] = first + own.parents
         self._sieve = Sieve(self._profiles, self._slots, len(self.lexicon), effort.mesh)
-        self._slot_of = np.full(len(self.lexicon), -1, np.int16)
+        self._slot_of = np.full(len(self.lexicon), -1, np.int32)
 
     def passages(self, tokens: Tokens, copied: Mapping[int, Flags]) -> Iterator[Passage]:
         """Yield them by document. `copied` marks, by benchmark, the tokens that are known to be a copy of an item."""
@@ -100,20 +102,15 @@ class WordSearch:
             woken = woken[self._is_free(woken, woken[:, 2], copied)]
         if not len(woken):
             return _NOTHING
-        rows, signs = self._measure(text, tokens.bounds, woken)
-        # Where a decoy is found, a parent that the sieve missed is the likely cause.
-        parents = self._parents[rows[:, 0]]
-        if len(decoys := np.flatnonzero(parents[:, 0] >= 0)):
-            places = np.column_stack([rows[decoys, 1], (rows[decoys, 2] + rows[decoys, 3]) // 2]).repeat(2, axis=0)
-            more_rows, more_signs = self._measure(
-                text, tokens.bounds, np.column_stack([parents[decoys].ravel(), places])
-            )
-            rows, signs = np.concatenate([rows, more_rows]), np.concatenate([signs, more_signs])
-        rows, firsts = np.unique(rows[:, [1, 0, 2, 3]], axis=0, return_index=True)
-        rows, signs = rows[:, [1, 0, 2, 3]], signs[firsts]
-        if copied:
+        rows, signs = _NOTHING
+        for first in range(0, len(woken), _AT_ONCE):
+            found, found_signs = self._measure(text, tokens.bounds, woken[first : first + _AT_ONCE])
+            if not len(found):
+                continue
+            parents, parent_signs = self._measure(text, tokens.bounds, self._parents_at(found))
+            rows, signs = np.concatenate([rows, found, parents]), np.concatenate([signs, found_signs, parent_signs])
             is_free = self._is_free(rows, (rows[:, 2] + rows[:, 3]) // 2, copied)
-            return rows[is_free], signs[is_free]
+            rows, signs = _fullest(rows[is_free], signs[is_free])
         return rows, signs
 
     def _measure(self, text: Terms, bounds: Integers, woken: Integers) -> tuple[Integers, Signs]:
@@ -121,6 +118,12 @@ class WordSearch:
         rows, signs = measure(text, bounds, woken, self._profiles, self._slots, lexicon, self._slot_of, self._screen)
         has_enough = signs[:, _TERMS] > math.log(self._fewest_terms - 0.5)
         return rows[has_enough], signs[has_enough]
+
+    def _parents_at(self, rows: Integers) -> Integers:
+        """Wake the parents of each decoy that was found, since one that the sieve missed is the likely cause."""
+        decoys = rows[self._parents[rows[:, 0], 0] >= 0]
+        places = np.column_stack([decoys[:, 1], (decoys[:, 2] + decoys[:, 3]) // 2])
+        return np.column_stack([self._parents[decoys[:, 0]].ravel(), places.repeat(2, axis=0)])
 
     def _benchmarks_of(self, rows: Integers) -> Integers:
         return self._firsts.searchsorted(rows[:, 0], "right") - 1
@@ -131,3 +134,13 @@ class WordSearch:
         for benchmark, is_copied in copied.items():
             is_free &= (benchmarks != benchmark) | ~is_copied[tokens]
         return is_free
+
+
+def _fullest(rows: Integers, signs: Signs) -> tuple[Integers, Signs]:
+    """Keep the few passages of each document and profile that have most of it, each once, in that order."""
+    order = np.lexsort(np.stack([rows[:, 3], rows[:, 2], -signs[:, _SHARE], rows[:, 0], rows[:, 1]], dtype=float))
+    order = order[np.diff(rows[order], axis=0, prepend=-1).any(axis=1)]
+    is_first = np.diff(rows[order, :2], axis=0, prepend=-1).any(axis=1)
+    places = np.arange(len(order))
+    order = order[places - np.maximum.accumulate(places * is_first) < _MOST_PLACES]
+    return rows[order], signs[order]

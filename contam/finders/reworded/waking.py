@@ -40,7 +40,7 @@ _FOLLOWERS = 4  # each term is paired with so many of the next
 _AHEAD = 8  # hits whose memory is fetched before it is needed
 _SPARED = 2.0
 _ENOUGH = 20  # weight that wakes a profile, however long
-_BETWEEN_DOCUMENTS = 4096
+_STRETCH = 4096  # tokens whose pairs are held at once
 _LATEST = 1 << 30
 
 
@@ -62,18 +62,17 @@ class Sieve:
     def __init__(self, profiles: Records, slots: Records, terms: int, mesh: Mesh) -> None:
         self._sleepers = np.zeros(len(profiles), _SLEEPER)
         self._is_paired = np.zeros(terms, np.uint8)
-        pairs = np.sort(_pairs(profiles, slots, tuple(mesh), self._sleepers, self._is_paired))
+        pairs = np.sort(_pairs(profiles, slots, (mesh.pair, mesh.share, mesh.weight), self._sleepers, self._is_paired))
         self._table = (pairs, *_ways_in(pairs))
-        self._clock = 1
+        self._clock = 0
 
     def wake(self, text: Terms, bounds: Integers) -> Integers:
         """Return a row of profile, document and token for each place that is worth a look."""
-        ticks = len(text) + _BETWEEN_DOCUMENTS * len(bounds)
-        if self._clock + ticks > _LATEST:
+        if self._clock + len(text) > _LATEST:
             self._sleepers["expires"] = self._sleepers["quiet_until"] = 0
-            self._clock = 1
-        self._clock += ticks
-        return _wake(text, bounds, self._clock - ticks, self._is_paired, self._table, self._sleepers)
+            self._clock = 0
+        self._clock += len(text)
+        return _wake(text, bounds, self._clock - len(text), self._is_paired, self._table, self._sleepers)
 
 
 @inlined
@@ -160,53 +159,53 @@ def _wake(
     text: Terms, bounds: Integers, clock: int, is_paired: Bytes, table: tuple[Hashes, Hashes, Terms], sleepers: Records
 ) -> Integers:
     pairs, bloom, firsts = table
-    hits = _hits(text, bounds, is_paired, bloom)
-    # Each hit misses the processor's cache three times. One step at a time for them all, those waits overlap.
-    entries = np.empty((len(hits), 2), np.int32)
-    for hit in range(len(hits)):
-        stretch = signed(slot_of(hits[hit], len(firsts) - 1))
-        entries[hit, 0], entries[hit, 1] = firsts[stretch], firsts[stretch + 1]
-    woken = [np.int64(0)][:0]
-    document = 0
-    for hit in range(len(hits)):
-        if hit + 2 * _AHEAD < len(hits):
-            prefetch(pairs, signed(entries[hit + 2 * _AHEAD, 0]))
-            soon = min(entries[hit + _AHEAD, 0], len(pairs) - 1)
-            prefetch(sleepers, signed((pairs[soon] & ~_KEY) >> np.uint64(2 * _TERM_BITS)))
-        token, back = divmod(signed(hits[hit] & ~_KEY), _NEAR_IN_TEXT)
-        while token >= bounds[document + 1]:
-            document += 1
-        now = clock + token + _BETWEEN_DOCUMENTS * document
-        for entry in range(entries[hit, 0], entries[hit, 1]):
-            pair = signed(pairs[entry] & ~_KEY)
-            number = pair >> 2 * _TERM_BITS
-            is_its_key = not (pairs[entry] ^ hits[hit]) & _KEY
-            if is_its_key and _is_woken(sleepers[number], pair, text[token], text[token - back - 1], now):
-                woken.extend((number, document, token))
+    room = min(len(text), _STRETCH) + _NEAR_IN_TEXT + 1
+    tokens, mixed = np.empty(room, np.int32), np.empty(room, np.uint64)
+    hits, entries = np.empty(room * _NEAR_IN_TEXT, np.uint64), np.empty((room * _NEAR_IN_TEXT, 2), np.int32)
+    woken = [signed(0)][:0]
+    for document in range(len(bounds) - 1):
+        end = bounds[document + 1]
+        for start in range(bounds[document], end, _STRETCH):
+            first = max(bounds[document], start - _NEAR_IN_TEXT)
+            stretch = text[first : min(end, start + _STRETCH)]
+            found = _hits(stretch, start - first, is_paired, bloom, tokens, mixed, hits)
+            # Each hit misses the processor's cache three times. One step at a time for them all, those waits overlap.
+            for hit in range(found):
+                slot = signed(slot_of(hits[hit], len(firsts) - 1))
+                entries[hit, 0], entries[hit, 1] = firsts[slot], firsts[slot + 1]
+                prefetch(pairs, signed(firsts[slot]))
+            for hit in range(found):
+                soon = min(entries[min(hit + _AHEAD, found - 1), 0], len(pairs) - 1)
+                prefetch(sleepers, signed((pairs[soon] & ~_KEY) >> np.uint64(2 * _TERM_BITS)))
+                token, back = divmod(signed(hits[hit] & ~_KEY), _NEAR_IN_TEXT)
+                terms = stretch[token] + stretch[token - back - 1]
+                for entry in range(entries[hit, 0], entries[hit, 1]):
+                    pair = signed(pairs[entry] & ~_KEY)
+                    number = pair >> 2 * _TERM_BITS
+                    is_its_key = not (pairs[entry] ^ hits[hit]) & _KEY
+                    if is_its_key and _is_woken(sleepers[number], pair, terms, clock + first + token, clock + end):
+                        woken.extend((number, document, first + token))
     return np.array(woken).reshape(-1, 3)
 
 
-@kernel
-def _hits(text: Terms, bounds: Integers, is_paired: Bytes, bloom: Hashes) -> Hashes:
-    """Return the pairs of a text that the filter may hold: each is its key, its second token and the way back."""
-    hits = np.empty(len(text) // 2 + _NEAR_IN_TEXT, np.uint64)
-    tokens, mixed = np.empty(len(text) + 1, np.int32), np.empty(len(text), np.uint64)
-    found = 0
-    for document in range(len(bounds) - 1):
-        # Listed first and without a branch, since no processor could guess which tokens are in pairs.
-        count = nearest = 0
-        for token in range(bounds[document], bounds[document + 1]):
-            tokens[count] = token
-            count += is_paired[text[token]]
-        for at in range(count):
-            token = signed(tokens[at])
-            mixed[at] = _mixed(text[token])
-            while tokens[nearest] < token - _NEAR_IN_TEXT:
-                nearest += 1
-            if found + _NEAR_IN_TEXT > len(hits):
-                hits = np.concatenate((hits, hits))
+@leaf
+def _hits(text: Terms, start: int, is_paired: Bytes, bloom: Hashes, tokens: Terms, mixed: Hashes, hits: Hashes) -> int:
+    """List the pairs that end from `start` on and that the filter may hold, and return their number.
+
+    A hit is the pair's key, its second token and the way back to its first.
+    """
+    # Listed first and without a branch, since no processor could guess which tokens are in pairs.
+    count = nearest = found = 0
+    for token in range(len(text)):
+        tokens[count] = token
+        count += is_paired[text[token]]
+    for at in range(count):
+        mixed[at] = _mixed(text[tokens[at]])
+        while tokens[nearest] < tokens[at] - _NEAR_IN_TEXT:
+            nearest += 1
+        if tokens[at] >= start:
             found = _probe(bloom, mixed[nearest : at + 1], tokens[nearest : at + 1], hits, found)
-    return hits[:found]
+    return found
 
 
 @inlined
@@ -223,9 +222,10 @@ def _probe(bloom: Hashes, mixed: Hashes, tokens: Terms, hits: Hashes, found: int
 
 
 @inlined
-def _is_woken(sleeper: Records, pair: int, term: int, earlier_term: int, now: int) -> bool:
+def _is_woken(sleeper: Records, pair: int, terms: int, now: int, end: int) -> bool:
+    """`terms` is the sum of the pair's terms, and `end` the time at which the document ends."""
     one, other = pair >> _TERM_BITS & _MOST_TERMS - 1, pair & _MOST_TERMS - 1
-    is_this_pair = sleeper["terms"][one] + sleeper["terms"][other] == term + earlier_term  # and not just its key
+    is_this_pair = sleeper["terms"][one] + sleeper["terms"][other] == terms  # and not just its key
     if not is_this_pair or now < sleeper["quiet_until"]:
         return False
     if now >= sleeper["expires"]:
@@ -234,9 +234,9 @@ def _is_woken(sleeper: Records, pair: int, term: int, earlier_term: int, now: in
         if not sleeper["seen"] >> place & 1:
             sleeper["seen"] |= 1 << place
             sleeper["weight"] += sleeper["weights"][place]
-            sleeper["expires"] = now + sleeper["reach"] // 2
+            sleeper["expires"] = min(now + sleeper["reach"] // 2, end)
     if sleeper["weight"] < sleeper["needs"]:
         return False
-    sleeper["quiet_until"] = now + sleeper["reach"] // 2
+    sleeper["quiet_until"] = min(now + sleeper["reach"] // 2, end)
     sleeper["expires"] = now
     return True

@@ -80,7 +80,6 @@ _LEAST_SHARE, _LEAST_FOUND = 0.28, 6.0
 _SPREAD = 0.15  # of its weight: what a passage pays for being as long as the question
 _MARGIN = 10  # tokens around a passage, in which its asking word or its answer may stand
 _SUBJECT_REACH = 200
-_MOST_SLOTS = 2048
 _UNSEEN, _IN_PASSAGE, _BESIDE, _EARLIER = 0, 1, 2, 4
 
 
@@ -92,7 +91,7 @@ def measure(
     profiles: Records,
     slots: Records,
     lexicon: tuple[Bytes, Flags],
-    slot_of: NDArray[np.int16],
+    slot_of: Terms,
     screen: Signs,
 ) -> tuple[Integers, Signs]:
     """Return a row of profile, document, first and last token for each likely passage, and a row of its signs.
@@ -102,8 +101,10 @@ def measure(
     """
     passages = np.empty((len(woken), 4), np.int64)
     signs = np.empty((len(woken), _COUNT), np.float32)
-    places, marks = np.empty(4 * _MOST_SLOTS, np.int64), np.empty(_MOST_SLOTS, np.int64)
-    totals = np.empty(_MOST_SLOTS, np.float32)
+    room = 0
+    for number in woken[:, 0]:
+        room = max(room, 3 * reach_of(profiles[number]) + profiles[number]["rest"])
+    places, marks, totals = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.float32)
     count = 0
     for number, document, token in woken:
         profile = profiles[number]

@@ -114,7 +114,7 @@ class ScanResult(Result, frozen=True, tag="scan"):
     @property
     def rewordings(self) -> Rewordings | None:
         """The bar that they were held to, and what chance would give; None if none were sought."""
-        return msgspec.convert(self.totals.get(REWORDINGS), Rewordings | None)  # type: ignore[no-any-return]
+        return msgspec.convert(self.totals.get(REWORDINGS), Rewordings | None)
 
     @property
     def notes(self) -> list[str]:
