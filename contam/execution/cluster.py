@@ -23,7 +23,8 @@ def connect() -> int:
 
 def run(job: object, tasks: Sequence[Task], advance: Advance, tries: int) -> None:
     remote = ray.remote(num_cpus=1, max_retries=tries - 1, scheduling_strategy="SPREAD")(_work)
-    shared = ray.put(job)
+    # As bytes, since Ray would share its arrays read-only, and finders work in theirs.
+    shared = ray.put(ray.cloudpickle.dumps(job))
     running = {remote.remote(shared, task): task for task in tasks}
     try:
         while running:
@@ -40,5 +41,5 @@ def run(job: object, tasks: Sequence[Task], advance: Advance, tries: int) -> Non
             ray.cancel(reference, force=True)
 
 
-def _work(job: object, task: Task) -> None:
-    task.run(job, lambda _: None)
+def _work(job: bytes, task: Task) -> None:
+    task.run(ray.cloudpickle.loads(job), lambda _: None)

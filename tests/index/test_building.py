@@ -83,7 +83,7 @@ def test_a_damaged_part_is_named_never_trusted_and_rebuilt(contam, shards, summa
     file.write_bytes(file.read_bytes()[:100])
     (name,) = parts(tmp_path)
     assert name in contam("info", "index", "--verify", status=3).stderr
-    contam("scan", "index", "-b", "quiz.jsonl", "--out", "run", status=3)
+    contam("scan", "index", "-b", "quiz.jsonl", "--out", "run", "--no-reworded", status=3)  # so it looks phrases up
     assert not summary()["complete"]
     contam(*INDEX)
     contam("info", "index", "--verify")

@@ -7,60 +7,20 @@ import pytest
 import contam as api
 from contam.finders.reworded.bar import LEAST_BAR, Chance
 
-NAMES = [
-    "Marisol",
-    "Osric",
-    "Thandiwe",
-    "Ingrid",
-    "Kwabena",
-    "Yevgenia",
-    "Lorcan",
-    "Philippa",
-    "Anselm",
-    "Rosalind",
-    "Tobiah",
-    "Wilhelmina",
-]
-THINGS = [
-    "beehives",
-    "lanterns",
-    "scarves",
-    "violins",
-    "turnips",
-    "saddles",
-    "goblets",
-    "thimbles",
-    "kayaks",
-    "trombones",
-    "quilts",
-    "anvils",
-]
-PLACES = [
-    "orchard",
-    "harbour",
-    "chapel",
-    "foundry",
-    "vineyard",
-    "quarry",
-    "bakery",
-    "meadow",
-    "tavern",
-    "granary",
-    "lagoon",
-    "windmill",
-]
+SYLLABLES = ["bal", "cor", "dun", "fen", "gar", "hol", "jas", "kim", "lor", "mab", "nor", "pel"]
+WORDS = [first + second for first in SYLLABLES for second in SYLLABLES[:4]]
 
 
 def problem(chance, form):
-    return form.format(*(chance.choice(words) for words in (NAMES, THINGS, PLACES, NAMES, THINGS, PLACES)))
+    return form.format(*chance.sample(WORDS, 6))
 
 
 @pytest.fixture
 def lookalikes(jsonl):
     """Write a benchmark that is drawn from a few words. Return others like its items, none of them derived from one."""
     chance = random.Random(0)
-    asked = "{} carries {} to the {}, and then {} swaps them for {} at the {}. Who has made the better bargain?"
-    said = "If {} brings {} into the {} before {} trades those for {} in the {}, whose bargain is the better one?"
+    asked = "If the {} of a {} is in the {}, and the {} is at a {} with the {}, is it to be so?"
+    said = "Is it so for a {} of the {} in a {}, with a {} at the {} and a {}?"
     jsonl("quiz.jsonl", [{"question": problem(chance, asked)} for _ in range(150)])
     return [problem(chance, said) for _ in range(1500)]
 

@@ -34,7 +34,7 @@ def quiz(jsonl, leak):
 )
 def test_an_ignored_item_passes_the_gate_however_it_is_listed(contam, quiz, rows, listed):
     Path("ignore.txt").write_bytes(listed.encode())
-    assert contam(*GATE, "--ignore", "ignore.txt").stdout.split()[-8:] == ["quiz", "3", "0", "0", "0", "2", "0", "1"]
+    assert contam(*GATE, "--ignore", "ignore.txt").stdout.split()[-9:] == "quiz 3 0 0 0 0 2 0 1".split()  # noqa: SIM905
     assert rows("items", "verdict", "ignored") == [("input", True), ("not-found", False), ("not-found", False)]
     assert rows("matches") == []
 

@@ -18,6 +18,7 @@ from contam.store.rows import Row
 from contam.text.arrays import Flags
 
 Copies = Sequence[tuple[int, str, list[Copy]]]  # as a `Matcher` yields them
+_VERBATIM = 0.88  # of a passage's characters
 
 
 class RewordingFinder:
@@ -54,13 +55,17 @@ class RewordingFinder:
         return ()
 
     def scored_passages(self, batch: Batch, copies: Copies) -> list[Passage]:
-        # An item's own passage, word for word, is the text that it quotes, or comes with another question on it.
-        quoted = {(document, c.benchmark, c.item) for document, _, found in copies for c in found if c.is_context}
-        found = self.search.passages(batch.tokens, self._copied(batch, copies))
-        passages = [one for one in found if (one.document, one.benchmark, one.profile) not in quoted]
-        if passages:
-            for passage, score in zip(passages, word_scores(np.array([one.signs for one in passages])), strict=True):
-                passage.score = min(score, NEARLY) if passage.is_ruled_out else score
+        passages = list(self.search.passages(batch.tokens, self._copied(batch, copies)))
+        if not passages:
+            return []
+        own_copies: dict[tuple[int, int, int], list[Copy]] = {}
+        for document, _, found in copies:
+            for copy in found:
+                own_copies.setdefault((document, copy.benchmark, copy.item), []).append(copy)
+        for passage, score in zip(passages, word_scores(np.array([one.signs for one in passages])), strict=True):
+            own = own_copies.get((passage.document, passage.benchmark, passage.profile), ())
+            passage.is_ruled_out |= any(_explains(copy, passage) for copy in own)
+            passage.score = min(score, NEARLY) if passage.is_ruled_out else score
         return passages
 
     def _copied(self, batch: Batch, copies: Copies) -> dict[int, Flags]:
@@ -92,6 +97,17 @@ class RewordingFinder:
         # In the order of the documents, so that the rows do not depend on where batches end.
         documents = {place: number for number, place in enumerate(zip(batch.shards, batch.lines.tolist(), strict=True))}
         tables["matches"] = sorted(matches.values(), key=lambda row: documents[row["shard"], row["line"]])
+
+
+def _explains(copy: Copy, passage: Passage) -> bool:
+    """Say whether a passage is in the item's own words, so that it is for the rules on copies to judge.
+
+    An item's passage word for word is the text that the item quotes, or comes with another question on it.
+    """
+    start, end = passage.words
+    runs = zip(copy.document_spans[::2], copy.document_spans[1::2], strict=True)
+    aligned = sum(max(0, min(end, last) - max(start, first)) for first, last in runs)
+    return copy.is_context or aligned >= _VERBATIM * (end - start)
 
 
 def match_key(row: Row) -> tuple[str, str, str, int]:

@@ -30,6 +30,8 @@ QUICK = Effort(Mesh(pair=4.5, share=0.28, weight=7.5), FEWEST_TERMS, leniency=0)
 THOROUGH = Effort(Mesh(pair=3.0, share=0.2, weight=5.0), fewest_terms=2, leniency=4)  # for when an encoder follows
 
 _TERMS, _CODE, _SHARE = map(SIGNS.index, ["terms", "code", "share"])
+_SIZE, _MISSING, _PAIRS_SHARE = map(SIGNS.index, ["size", "missing", "pairs share"])
+_SHORT = 24  # tokens
 _AT_ONCE = 1 << 15  # places that are measured
 _MOST_PLACES = 4  # of one profile in one document
 _NOTHING = np.empty((0, 4), np.int64), np.empty((0, len(SIGNS)), np.float32)
@@ -44,6 +46,7 @@ class Passage:
     text: str  # the document's
     span: Span  # of whole sentences, in characters
     signs: list[float]  # `SIGNS`, and then `FORM_SIGNS`
+    words: Span = (0, 0)  # from the first word that it shares to the last
     is_ruled_out: bool = False  # whatever its signs
     score: float = 0.0
 
@@ -89,10 +92,11 @@ class WordSearch:
                 span = whole_sentences(page.text, *words, len(texts[QUESTION]))
                 terms = math.exp(its_signs[_TERMS])
                 is_out = not its_signs[_CODE] and is_ruled_out(texts[QUESTION], page.text, span, terms)
+                is_out = is_out or _keeps_the_wording(its_signs)
                 # With a real function's name, a decoy would be partly real.
                 function = "" if is_decoy else self.patterns[benchmark].anatomies[profile].function
                 its_signs += form_signs(texts, function, page.text, words, span)
-                yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs, is_out)
+                yield Passage(benchmark, profile, is_decoy, document, page.text, span, its_signs, words, is_out)
 
     def measured(self, tokens: Tokens, copied: Mapping[int, Flags]) -> tuple[Integers, Signs]:
         """Do the compiled part of the work. The result is that of `windows.measure`."""
@@ -134,6 +138,16 @@ class WordSearch:
         for benchmark, is_copied in copied.items():
             is_free &= (benchmarks != benchmark) | ~is_copied[tokens]
         return is_free
+
+
+def _keeps_the_wording(signs: Sequence[float]) -> bool:
+    """Say whether a short item stands as it was typed, or with one telling word changed, as "odd" for "even".
+
+    That is a copy or another item, which the rules on copies tell apart.
+    """
+    length, missing = math.exp(signs[_SIZE]), math.expm1(signs[_MISSING])
+    broken_pairs = (1 - signs[_PAIRS_SHARE]) * length  # a changed word breaks two, and the first word has none
+    return length < _SHORT and broken_pairs < (4.1 if missing > 1.5 else 1.6)
 
 
 def _fullest(rows: Integers, signs: Signs) -> tuple[Integers, Signs]:
