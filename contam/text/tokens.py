@@ -70,12 +70,6 @@ class Tokens:
         return _spans(self.folded, self.starts[first:last], sources, origins)
 
 
-def fold_texts(data: bytes, offsets: Integers) -> tuple[Bytes, Integers]:
-    """Return each text as its tokens with spaces between, back to back, and their offsets."""
-    uncut, uncut_offsets = _fold(data, offsets, _NO_ORIGINS, skip=0)
-    return _cut(uncut, uncut_offsets, _NO_ORIGINS, skip=0)
-
-
 def tokenise(data: bytes, offsets: Integers) -> Tokens:
     """Tokenise texts that are laid out as in a `Batch`."""
     uncut, uncut_offsets = _fold(data, offsets, _NO_ORIGINS, skip=0)

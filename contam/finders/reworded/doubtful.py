@@ -5,7 +5,8 @@ from itertools import groupby
 
 from contam.corpus.batch import Batch
 from contam.finders.reworded.foreign import foreign_passages, is_like_a_task
-from contam.finders.reworded.rivalry import Places
+from contam.finders.reworded.profiles import Profiles
+from contam.finders.reworded.rivalry import Places, without_shadows
 from contam.finders.reworded.rows import surroundings
 from contam.finders.reworded.search import Passage, WordSearch
 from contam.store.rows import Row
@@ -19,6 +20,7 @@ _MOSTLY = 0.9
 class Doubtful:
     def __init__(self, search: WordSearch, names: Sequence[str]) -> None:
         self._names = names
+        self._benchmarks = search.benchmarks
         self._only_tasks = all(
             sum(bool(item.choices) or is_like_a_task(item.input) for item in patterns.items)
             >= _MOSTLY * len(patterns.items)
@@ -28,7 +30,7 @@ class Doubtful:
     def rows(self, batch: Batch, passages: Sequence[Passage]) -> list[Row]:
         """Return rows of `PASSAGES`, by document: those that share words with an item, and those in other languages."""
         found: list[tuple[int, Row]] = []
-        for one in _in_the_running(passages):
+        for one in _in_the_running(passages, self._benchmarks):
             row = {
                 "benchmark": self._names[one.benchmark],
                 "profile": one.profile,
@@ -45,12 +47,12 @@ def _placed(batch: Batch, document: int, text: str, span: tuple[int, int]) -> Ro
     return batch.place_at(document, span[0]) | surroundings(text, span, _AFTER)
 
 
-def _in_the_running(passages: Sequence[Passage]) -> Iterator[Passage]:
+def _in_the_running(passages: Sequence[Passage], benchmarks: Sequence[Profiles]) -> Iterator[Passage]:
     """Yield each profile's best passage in each document, unless it is hopeless."""
-    for _, group in groupby(passages, key=lambda one: (one.document, one.benchmark)):
+    for (_, benchmark), group in groupby(passages, key=lambda one: (one.document, one.benchmark)):
         places = Places()
         seen = set()
-        for one in sorted(group, key=lambda one: -one.score):
+        for one in without_shadows(sorted(group, key=lambda one: -one.score), benchmarks[benchmark]):
             if one.is_ruled_out or one.score < _LEAST_SCORE or one.profile in seen:
                 continue
             if all(rival.is_decoy or rival.score < one.score + _BEHIND for rival in places.rivals(one)):

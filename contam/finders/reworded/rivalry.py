@@ -41,20 +41,24 @@ def winners(passages: Iterable[Passage], benchmarks: Sequence[Profiles]) -> Iter
         yield from _winners(sorted(rivals, key=lambda passage: -passage.score), benchmarks[benchmark])
 
 
+def without_shadows(passages: Sequence[Passage], own: Profiles) -> list[Passage]:
+    """Drop the decoys of a document in which a parent is about. They are half of it, so they show nothing of chance."""
+    present = {passage.profile for passage in passages if passage.score >= NEARLY}
+    return [
+        one for one in passages if not one.is_decoy or present.isdisjoint(own.parents[one.profile - own.items].tolist())
+    ]
+
+
 def _contest(passage: Passage) -> tuple[int, int]:
     return passage.document, passage.benchmark
 
 
 def _winners(best_first: Sequence[Passage], own: Profiles) -> list[Passage]:
-    present = {passage.profile for passage in best_first if passage.score >= NEARLY}
     best: dict[int, Passage] = {}
     places = Places()
-    for passage in best_first:
+    for passage in without_shadows(best_first, own):
         if passage.score < LEAST_DECOY:
             break
-        # A decoy is half of each parent, so it shows chance only where neither is about.
-        if passage.is_decoy and not present.isdisjoint(own.parents[passage.profile - own.items].tolist()):
-            continue
         if any(_beats(rival, passage) for rival in places.rivals(passage)):
             continue
         places.add(passage)
