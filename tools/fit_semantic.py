@@ -9,7 +9,7 @@ from contam.finders.reworded.encoded import REREAD_SIGNS, TRANSLATED_SIGNS, Enco
 from contam.finders.reworded.finder import RewordingFinder
 
 # The logs of the odds at the least bar. Each way of finding takes about half of the false alarms that are allowed.
-REREAD_ODDS, TRANSLATED_ODDS = 0.7, 1.6
+REREAD_ODDS, TRANSLATED_ODDS = 1.1, 2.1
 WEIGHT_OF_PROSE = 8
 
 

@@ -12,7 +12,7 @@ from contam.corpus.batch import pack
 from contam.finders.alignment.rarity import common_words, general_bits
 from contam.finders.reworded.stems import DIGITS, MEMO_BITS, each_stem, stem_at, stems_of
 from contam.text.arrays import Bytes, Flags, Hashes, Positions
-from contam.text.jit import kernel, leaf, signed
+from contam.text.jit import inlined, kernel, signed
 from contam.text.tokens import Tokens, tokenise
 
 Terms = NDArray[np.int32]
@@ -26,6 +26,7 @@ _OTHER_WORD, _OTHER_NUMBER, _FIRST_TERM = range(3)  # all tokens that the lexico
 _NUMBER_WEIGHTS = np.array([0, 1, 2.5, 4, 5.5, 7, 8, 8], np.float32)  # by digits
 _TERM_BITS, _DIRECTORY_BITS = 24, 16
 _TERM = np.uint64((1 << _TERM_BITS) - 1)
+_ALONE_SLOTS = 1 << 14
 _LETTERS = "a b c d e f g h i j k l m n o p q r s t u v w x y z"
 _ASKING = "what which who whom whose how why question calculate determine find compute write create implement develop"
 
@@ -41,16 +42,19 @@ class Lexicon:
     def __init__(self, texts: Sequence[Tokens]) -> None:
         common, common_bits = common_words()
         lists = tokenise(*pack([_LETTERS, _ASKING]))
-        alike, self._aliases, self._alias_stems = _alike_words()
-        stems = np.sort(
-            np.concatenate([each_stem(t.hashes, t.folded, t.starts) for t in (common, lists, alike, *texts)])
-        )
-        self._stems = stems[np.append(True, stems[1:] != stems[:-1])]
+        alike, aliases, meanings = _alike_words()
+        sources = (common, lists, alike, *texts)
+        keys = np.sort(np.concatenate([aliases, *(each_stem(one.hashes, one.folded, one.starts) for one in sources)]))
+        self._keys = keys[np.append(True, keys[1:] != keys[:-1])]  # stems, and the hashes of words that stand alone
+        self._terms = np.arange(_FIRST_TERM, len(self), dtype=np.int32)
+        self._terms[self._keys.searchsorted(aliases)] = _FIRST_TERM + self._keys.searchsorted(meanings)
+        self._alone = np.zeros(_ALONE_SLOTS, np.bool_)
+        self._alone[aliases % np.uint64(_ALONE_SLOTS)] = True
         edges = np.arange(1 << _DIRECTORY_BITS, dtype=np.uint64) << np.uint64(64 - _DIRECTORY_BITS)
-        self._directory = np.searchsorted(self._stems, edges).astype(np.int32)
+        self._directory = np.searchsorted(self._keys, edges).astype(np.int32)
         self._memo = np.zeros(1 << MEMO_BITS, np.uint64)
 
-        self._digits = np.concatenate([[0, 1], (self._stems & DIGITS).astype(np.intp)])
+        self._digits = np.concatenate([[0, 1], (self._keys & DIGITS).astype(np.intp)])
         letters, asking = np.split(self.terms(lists), lists.bounds[1:2])
         self._chances = PASSAGE * np.bincount(self.terms(common), 0.5 ** common_bits.astype(float), len(self))
         self._chances[letters] = 1
@@ -60,17 +64,11 @@ class Lexicon:
         self.is_asking[asking] = True
 
     def __len__(self) -> int:
-        return _FIRST_TERM + len(self._stems)
+        return _FIRST_TERM + len(self._keys)
 
     def terms(self, tokens: Tokens) -> Terms:
-        return _terms(
-            tokens.hashes,
-            tokens.folded,
-            tokens.starts,
-            self._memo,
-            (self._aliases, self._alias_stems),
-            (self._stems, self._directory),
-        )
+        table = self._keys, self._directory, self._terms
+        return _terms(tokens.hashes, tokens.folded, tokens.starts, self._memo, self._alone, table)
 
     def is_telling(self, terms: Terms) -> Flags:
         """Mark the terms that are neither everyday words nor unknown."""
@@ -87,13 +85,12 @@ class Lexicon:
 
 @cache
 def _alike_words() -> tuple[Tokens, Hashes, Hashes]:
-    """Return the listed words; their stems in order, or their hashes if they stand alone; and the stem for each."""
+    """Return the listed words; their stems, or their hashes if they stand alone; and the stem for each."""
     lines = [line for line in Path(__file__).with_name("alike.txt").read_text("utf-8").splitlines() if line[0] != "#"]
     tokens = tokenise(*pack(lines))
     stems = stems_of(tokens.folded, tokens.starts)
     keys = np.where([word.startswith("=") for line in lines for word in line.split()], tokens.hashes, stems)
-    order = np.argsort(keys, kind="stable")
-    return tokens, keys[order], stems[np.repeat(tokens.bounds[:-1], np.diff(tokens.bounds))][order]
+    return tokens, keys, stems[np.repeat(tokens.bounds[:-1], np.diff(tokens.bounds))]
 
 
 @kernel
@@ -102,8 +99,8 @@ def _terms(
     folded: Bytes,
     starts: Positions,
     memo: Hashes,
-    aliases: tuple[Hashes, Hashes],
-    known: tuple[Hashes, Terms],
+    may_stand_alone: Flags,
+    table: tuple[Hashes, Terms, Terms],
 ) -> Terms:
     """Most tokens were met a moment ago, so `memo` keeps the rest of each one's hash, and its term."""
     terms = np.empty(len(hashes), np.int32)
@@ -113,28 +110,19 @@ def _terms(
         entry = memo[slot] ^ rest
         if entry > _TERM:
             stem = stem_at(folded, signed(starts[token]))
-            stem = _alias(hashes[token], _alias(stem, stem, aliases[0], aliases[1]), aliases[0], aliases[1])
-            entry = np.uint64(_term_of(stem, known[0], known[1]))
+            term = _look_up(stem, table, _OTHER_NUMBER if stem & DIGITS else _OTHER_WORD)
+            if may_stand_alone[hashes[token] % np.uint64(_ALONE_SLOTS)]:
+                term = _look_up(hashes[token], table, term)
+            entry = np.uint64(term)
             memo[slot] = rest | entry
         terms[token] = entry
     return terms
 
 
-@leaf
-def _alias(key: np.uint64, otherwise: np.uint64, aliases: Hashes, stems: Hashes) -> np.uint64:
-    at, span = 0, len(aliases)
-    while span > 1:
-        half = span >> 1
-        at += half * (aliases[at + half] <= key)
-        span -= half
-    return stems[at] if aliases[at] == key else otherwise
-
-
-@leaf
-def _term_of(stem: np.uint64, stems: Hashes, directory: Terms) -> int:
-    at = signed(directory[stem >> np.uint64(64 - _DIRECTORY_BITS)])
-    while at < len(stems) and stems[at] < stem:
+@inlined
+def _look_up(key: np.uint64, table: tuple[Hashes, Terms, Terms], otherwise: int) -> int:
+    keys, directory, terms = table
+    at = signed(directory[key >> np.uint64(64 - _DIRECTORY_BITS)])
+    while at < len(keys) and keys[at] < key:
         at += 1
-    if at < len(stems) and stems[at] == stem:
-        return _FIRST_TERM + at
-    return _OTHER_NUMBER if stem & DIGITS else _OTHER_WORD
+    return signed(terms[at]) if at < len(keys) and keys[at] == key else otherwise

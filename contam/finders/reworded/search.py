@@ -26,8 +26,8 @@ class Effort(NamedTuple):
     leniency: float  # of the screen
 
 
-QUICK = Effort(Mesh(pair=4.5, share=0.28, weight=7.5), FEWEST_TERMS, leniency=0)
-THOROUGH = Effort(Mesh(pair=3.0, share=0.2, weight=5.0), fewest_terms=2, leniency=4)  # for when an encoder follows
+QUICK = Effort(Mesh(pair=4.5, share=0.28, weight=7.5, spared=2.5), FEWEST_TERMS, leniency=0)
+THOROUGH = Effort(Mesh(pair=3.0, share=0.2, weight=5.0, spared=1.0), fewest_terms=2, leniency=4)  # before an encoder
 
 _TERMS, _CODE, _SHARE = map(SIGNS.index, ["terms", "code", "share"])
 _SIZE, _MISSING, _PAIRS_SHARE = map(SIGNS.index, ["size", "missing", "pairs share"])

@@ -4,34 +4,33 @@ import numpy as np
 
 from contam.text.arrays import Bytes, Hashes, Positions
 from contam.text.jit import inlined, kernel, leaf, signed
+from contam.text.simd import byte_mask, load64, trailing_zeros
 
 DIGITS = np.uint64(7)  # a mask: 0 for a word
-MEMO_BITS = 15
+MEMO_BITS = 16
 
 _LETTERS = 6  # that are kept of an English word
 _BYTES = 12  # of a word in another script
+_LONGEST = np.uint64(1 << 16)  # a bit after the last byte that is read
+_LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_spaces, _beyond_ascii = byte_mask("  ", width=16), byte_mask("\x80\xff", width=16)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_SPACE, _ZERO, _NINE, _D, _E, _G, _I, _L, _N, _S, _Y = b" 09degilnsy"
+_ZERO, _NINE, _D, _E, _G, _I, _L, _N, _S, _Y = b"09degilnsy"
 
 
 @leaf
 def stem_at(folded: Bytes, start: int) -> np.uint64:
     """Return the stem of the token that starts at a byte."""
-    end = start
-    is_ascii = True
-    while folded[end] != _SPACE:
-        is_ascii &= folded[end] < 0x80
-        end += 1
+    length = trailing_zeros(_spaces(folded, start) | _LONGEST)
     digits = 0
     if _ZERO <= folded[start] <= _NINE:
-        digits = min(end - start, signed(DIGITS))
-    elif is_ascii:
-        end = min(_without_ending(folded, start, end), start + _LETTERS)
+        digits = min(length, signed(DIGITS))
+    elif trailing_zeros(_beyond_ascii(folded, start)) >= length:
+        length = min(_without_ending(folded, start, start + length) - start, _LETTERS)
     else:
-        end = min(end, start + _BYTES)
-    stem = np.uint64(0)
-    for at in range(start, end):
-        stem = ((stem ^ (stem >> np.uint64(29))) + np.uint64(folded[at])) * _MIX
+        length = min(length, _BYTES)
+    stem = (load64(folded, start) & _LOW_BYTES[min(length, 8)]) * _MIX
+    stem = ((stem ^ (stem >> np.uint64(29))) + (load64(folded, start + 8) & _LOW_BYTES[max(length - 8, 0)])) * _MIX
     return (stem & ~DIGITS) | np.uint64(digits)
 
 

@@ -13,12 +13,13 @@ from contam.finders.reworded.wording import QUESTION
 from contam.text.arrays import Bytes, Hashes, Integers
 from contam.text.bloom import enter, may_hold, slot_of
 from contam.text.jit import inlined, kernel, leaf, signed
-from contam.text.simd import prefetch
+from contam.text.simd import prefetch, trailing_zeros
 
 _TERM_BITS = 5
 _MOST_TERMS = 1 << _TERM_BITS  # of a profile
 # A pair is the top of its key, its profile, and the place of each of its terms in that profile's sleeper.
 _KEY = np.uint64(0xFFFFFFFF00000000)
+_ONE = np.uint64(1)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 # Times are counted in tokens, on a clock that runs on from batch to batch, so that nothing need be cleared.
@@ -35,13 +36,16 @@ _SLEEPER = np.dtype(
     ]
 )
 _TENTHS = 10  # weights here are whole numbers
-_NEAR_IN_TEXT = 20  # tokens between the terms of a pair
+_NEAR_IN_TEXT = 16  # tokens between the terms of a pair
 _FOLLOWERS = 4  # each term is paired with so many of the next
 _AHEAD = 8  # hits whose memory is fetched before it is needed
-_SPARED = 2.0
 _ENOUGH = 20  # weight that wakes a profile, however long
 _STRETCH = 4096  # tokens whose pairs are held at once
 _LATEST = 1 << 30
+
+# For each token that is in pairs: its place, its term mixed, and a bit for each earlier one that it makes a hit with.
+# The third array lists those that still look back.
+Work = tuple[Terms, Hashes, Terms, Terms]
 
 
 class Mesh(NamedTuple):
@@ -50,6 +54,7 @@ class Mesh(NamedTuple):
     pair: float  # the least weight of a pair in general text
     share: float  # of the weight of the profile's terms that are in pairs
     weight: float
+    spared: float  # how much rarer the terms and pairs of the longest questions must be
 
 
 @inlined
@@ -62,7 +67,7 @@ class Sieve:
     def __init__(self, profiles: Records, slots: Records, terms: int, mesh: Mesh) -> None:
         self._sleepers = np.zeros(len(profiles), _SLEEPER)
         self._is_paired = np.zeros(terms, np.uint8)
-        pairs = np.sort(_pairs(profiles, slots, (mesh.pair, mesh.share, mesh.weight), self._sleepers, self._is_paired))
+        pairs = np.sort(_pairs(profiles, slots, tuple(mesh), self._sleepers, self._is_paired))
         self._table = (pairs, *_ways_in(pairs))
         self._clock = 0
 
@@ -82,21 +87,21 @@ def _mixed(term: int) -> np.uint64:
 
 
 @kernel
-def _pairs(
-    profiles: Records, slots: Records, mesh: tuple[float, float, float], sleepers: Records, is_paired: Bytes
-) -> Hashes:
+def _pairs(profiles: Records, slots: Records, mesh: tuple[float, ...], sleepers: Records, is_paired: Bytes) -> Hashes:
     """Give each sleeper its profile's heaviest terms, and return their pairs."""
-    least_pair, share, least_weight = mesh
+    least_pair, share, least_weight, most_spared = mesh
     pairs = np.empty(_MOST_TERMS * _FOLLOWERS * len(profiles), np.uint64)
     chosen = np.empty(_MOST_TERMS, np.int64)
     count = 0
     for number in range(len(profiles)):
         profile, sleeper = profiles[number], sleepers[number]
         own = slots[profile["first"] : profile["last"]]
-        size = _choose(own, chosen) if profile["weight"] else 0
+        size = _choose(own, 0.0, chosen) if profile["weight"] else 0
+        # A long question has rare terms and pairs to spare, and common ones cost the most.
+        spared = most_spared * size / _MOST_TERMS
+        size = _choose(own, 1 + spared, chosen) if size else 0
+        least = least_pair + spared
         paired = total = 0
-        # A long question has rare pairs to spare, and common ones cost the most.
-        least = least_pair + _SPARED * size / _MOST_TERMS
         for one in range(size):
             first = own[chosen[one]]
             sleeper["terms"][one], sleeper["weights"][one] = first["term"], _TENTHS * first["weight"]
@@ -116,11 +121,11 @@ def _pairs(
 
 
 @leaf
-def _choose(own: Records, chosen: Integers) -> int:
+def _choose(own: Records, least: float, chosen: Integers) -> int:
     """List the heaviest slots of a question, in their order, and return their number."""
     size = 0
     for at in range(len(own)):
-        if own[at]["text"] != QUESTION or own[at]["weight"] < 1:
+        if own[at]["text"] != QUESTION or own[at]["weight"] < 1 or own[at]["general"] < least:
             continue
         if size == _MOST_TERMS:
             lightest = 0
@@ -139,7 +144,7 @@ def _choose(own: Records, chosen: Integers) -> int:
 @kernel
 def _ways_in(pairs: Hashes) -> tuple[Hashes, Terms]:
     """Return a filter of the pairs' keys, and where the pairs of each stretch of keys begin."""
-    bloom = np.zeros(len(pairs) // 4 + 1, np.uint64)
+    bloom = np.zeros(len(pairs) // 3 + 1, np.uint64)
     firsts = np.zeros(len(pairs) // 2 + 2, np.int32)
     for pair in pairs:
         enter(bloom, _filtered(pair & _KEY))
@@ -159,8 +164,8 @@ def _wake(
     text: Terms, bounds: Integers, clock: int, is_paired: Bytes, table: tuple[Hashes, Hashes, Terms], sleepers: Records
 ) -> Integers:
     pairs, bloom, firsts = table
-    room = min(len(text), _STRETCH) + _NEAR_IN_TEXT + 1
-    tokens, mixed = np.empty(room, np.int32), np.empty(room, np.uint64)
+    room = min(len(text), _STRETCH) + _NEAR_IN_TEXT + 2
+    work = np.empty(room, np.int32), np.zeros(room, np.uint64), np.empty(room, np.int32), np.empty(room, np.int32)
     hits, entries = np.empty(room * _NEAR_IN_TEXT, np.uint64), np.empty((room * _NEAR_IN_TEXT, 2), np.int32)
     woken = [signed(0)][:0]
     for document in range(len(bounds) - 1):
@@ -168,7 +173,7 @@ def _wake(
         for start in range(bounds[document], end, _STRETCH):
             first = max(bounds[document], start - _NEAR_IN_TEXT)
             stretch = text[first : min(end, start + _STRETCH)]
-            found = _hits(stretch, start - first, is_paired, bloom, tokens, mixed, hits)
+            found = _hits(stretch, start - first, is_paired, bloom, work, hits)
             # Each hit misses the processor's cache three times. One step at a time for them all, those waits overlap.
             for hit in range(found):
                 slot = signed(slot_of(hits[hit], len(firsts) - 1))
@@ -189,36 +194,54 @@ def _wake(
 
 
 @leaf
-def _hits(text: Terms, start: int, is_paired: Bytes, bloom: Hashes, tokens: Terms, mixed: Hashes, hits: Hashes) -> int:
+def _hits(text: Terms, start: int, is_paired: Bytes, bloom: Hashes, work: Work, hits: Hashes) -> int:
     """List the pairs that end from `start` on and that the filter may hold, and return their number.
 
-    A hit is the pair's key, its second token and the way back to its first.
+    A hit is the pair's key, its second token and the way back to its first. No processor could guess which tokens are
+    in pairs, or how many stand near each other, so the lists here are all made without a branch.
     """
-    # Listed first and without a branch, since no processor could guess which tokens are in pairs.
-    count = nearest = found = 0
+    tokens, mixed, seekers, ways_back = work
+    tokens[0] = -2 * _NEAR_IN_TEXT  # out of any token's reach
+    count = _ONE
     for token in range(len(text)):
         tokens[count] = token
-        count += is_paired[text[token]]
-    for at in range(count):
-        mixed[at] = _mixed(text[tokens[at]])
-        while tokens[nearest] < tokens[at] - _NEAR_IN_TEXT:
-            nearest += 1
-        if tokens[at] >= start:
-            found = _probe(bloom, mixed[nearest : at + 1], tokens[nearest : at + 1], hits, found)
+        count += np.uint64(is_paired[np.uint64(text[token])])
+    seeking = np.uint64(0)
+    for at in range(_ONE, count):
+        mixed[at], ways_back[at] = _mixed(text[np.uint64(tokens[at])]), 0
+        seekers[seeking] = at
+        seeking += np.uint64(tokens[at] >= start)
+    back = _ONE
+    while seeking:
+        seeking = _probe(bloom, work, seeking, back)
+        back += _ONE
+    found = 0
+    for at in range(_ONE, count):
+        while ways_back[at]:
+            earlier = at - np.uint64(trailing_zeros(np.uint64(ways_back[at])))
+            ways_back[at] &= ways_back[at] - 1
+            place = signed(tokens[at]) * _NEAR_IN_TEXT + tokens[at] - tokens[earlier] - 1
+            hits[found] = (mixed[at] + mixed[earlier]) & _KEY | np.uint64(place)
+            found += 1
     return found
 
 
 @inlined
-def _probe(bloom: Hashes, mixed: Hashes, tokens: Terms, hits: Hashes, found: int) -> int:
-    """Pair the last token with each before it, back to where the same term last stood: that made the other pairs."""
-    last = len(tokens) - 1
-    for earlier in range(last - 1, -1, -1):
-        if mixed[earlier] == mixed[last]:
-            break
-        key = (mixed[last] + mixed[earlier]) & _KEY
-        hits[found] = key | np.uint64(signed(tokens[last]) * _NEAR_IN_TEXT + tokens[last] - tokens[earlier] - 1)
-        found += may_hold(bloom, _filtered(key))
-    return found
+def _probe(bloom: Hashes, work: Work, seeking: np.uint64, back: np.uint64) -> np.uint64:
+    """Pair each seeker with the token so far `back` in the list, and return how many seek on.
+
+    One stops where it is out of reach, or at its own term, which has made the pairs before that.
+    """
+    tokens, mixed, seekers, ways_back = work
+    kept = np.uint64(0)
+    for seeker in range(seeking):
+        at = np.uint64(seekers[seeker])
+        own, other = mixed[at], mixed[at - back]
+        goes_on = (tokens[at] - tokens[at - back] <= _NEAR_IN_TEXT) & (own != other)
+        ways_back[at] |= np.uint64(goes_on & may_hold(bloom, _filtered((own + other) & _KEY))) << back
+        seekers[kept] = at
+        kept += np.uint64(goes_on)
+    return kept
 
 
 @inlined
