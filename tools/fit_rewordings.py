@@ -80,7 +80,7 @@ def fit_words(benchmarks, texts, others, prose):
     parts = [Truth(half, texts).examples(screened(half, bodies, screen)) for half in halves(benchmarks)]
     parts.append(unrelated(screened(others, prose, screen), WEIGHT_OF_PROSE))
     networks = for_prose_and_code(Examples.joined(parts), SIGNS + FORM_SIGNS, 16, LEAST_BAR - ODDS_AT_BAR)
-    return Weights(CREDIT, screen, networks)
+    return Weights(CREDIT, screen, fitted().networks | networks)
 
 
 def main():

@@ -51,7 +51,7 @@ class Rewording:
         sought = int(np.count_nonzero(is_sought))
         return Rewordings(
             bar=bar,
-            expected=float(f"{sought * chance.share_above(bar):.2g}"),
+            expected=float(f"{sought * chance.share_above(bar):.2g}") if decoys else None,
             sought=sought,
             too_plain=len(is_sought) - sought,
             decoys=decoys,

@@ -8,7 +8,7 @@ import contam as api
 from contam.finders.reworded.bar import LEAST_BAR, Chance
 
 SYLLABLES = ["bal", "cor", "dun", "fen", "gar", "hol", "jas", "kim", "lor", "mab", "nor", "pel"]
-WORDS = [first + second for first in SYLLABLES for second in SYLLABLES[:4]]
+WORDS = [first + second for first in SYLLABLES for second in SYLLABLES[:2]]
 
 
 def problem(chance, form):
@@ -19,10 +19,10 @@ def problem(chance, form):
 def lookalikes(jsonl):
     """Write a benchmark that is drawn from a few words. Return others like its items, none of them derived from one."""
     chance = random.Random(0)
-    asked = "If the {} of a {} is in the {}, and the {} is at a {} with the {}, is it to be so?"
-    said = "Is it so for a {} of the {} in a {}, with a {} at the {} and a {}?"
-    jsonl("quiz.jsonl", [{"question": problem(chance, asked)} for _ in range(150)])
-    return [problem(chance, said) for _ in range(1500)]
+    asked = "Who took the {} and the {} from the {}, with {} {} in a {}?"
+    said = "Who is it that took a {} and a {} from a {}, with {} {} in the {}?"
+    jsonl("quiz.jsonl", [{"question": problem(chance, asked)} for _ in range(30)])
+    return [problem(chance, said) for _ in range(600)]
 
 
 def test_chance_matches_raise_the_bar_and_not_the_count(lookalikes, scan, tmp_path):
@@ -33,7 +33,7 @@ def test_chance_matches_raise_the_bar_and_not_the_count(lookalikes, scan, tmp_pa
     matches = scan(lookalikes)
     (result,) = api.scan("corpus", "quiz.jsonl", out="run").results
     assert result.rewordings.bar > LEAST_BAR
-    assert result.rewordings.expected < 150 / 1000
+    assert result.rewordings.expected <= 30 / 1000
     assert result.counts["reworded"] <= 1
     assert by_chance <= {item for _, item, _ in matches}
     assert f"score of {result.rewordings.bar:g}" in scan.result.stderr

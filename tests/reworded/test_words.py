@@ -161,3 +161,21 @@ def test_a_wrong_bar_is_refused(problems, tmp_path, bar, cause):
 
 def test_an_items_rare_words_over_and_over_give_one_row_at_most(problems, scan):
     assert len(scan(["Marisol beehives lavender 36 honey jars bakery 14 " * 20_000])) <= 1
+
+
+def test_half_of_an_item_word_for_word_is_no_rewording(problems, scan):
+    assert scan([problems[0][:125]]) == [(1, "0", "partial")]
+
+
+def test_a_short_item_with_one_telling_word_changed_is_another_item(jsonl, scan):
+    jsonl("quiz.jsonl", [{"question": "What is the population of the capital of North Bramblewick?"}])
+    assert "reworded" not in [
+        match[2] for match in scan(["What is the population of the harbour of North Bramblewick?"])
+    ]
+
+
+def test_items_made_from_a_template_are_too_plain(jsonl, scan, rows):
+    form = "Explain the antecedent of the pronoun in the following sentence, or state that it is ambiguous: {} met {}."
+    jsonl("quiz.jsonl", [{"question": form.format(f"Osric{n}", f"Marisol{n}")} for n in range(20)])
+    assert scan([form.format("Ingrid", "Lorcan").replace("Explain", "Give")]) == []
+    assert set(rows("items", "too_plain")) == {(True,)}

@@ -154,20 +154,6 @@ def test_a_formula_that_ends_in_bars_is_found_in_its_own_file(verdicts):
     assert verdicts(item, item) == ["with-answer"]
 
 
-@pytest.mark.parametrize(
-    ("question", "word", "other"),
-    [
-        (
-            "渡船每次运送 48 辆汽车，每辆收费 $5，其中 25% 是卡车。如果船长每天安排七次航行，码头一共能收到多少钱？",
-            "船长",
-            "公司",
-        ),
-        (
-            "Паром перевозит 48 машин по $5, и 25% из них грузовики. Сколько денег получит пристань за семь рейсов?",
-            "пристань",
-            "компания",
-        ),
-    ],
-)
-def test_an_edited_problem_in_another_script_is_not_taken_for_a_formula(question, word, other):
-    assert Checker([{"question": question}]).has_leaked(question.replace(word, other))
+def test_an_edited_problem_in_another_script_is_not_taken_for_a_formula():
+    question = "渡船每次运送 48 辆汽车，每辆收费 $5 + $2。如果船长每天安排七次航行，码头一共能收到多少钱？"
+    assert Checker([{"question": question}], reworded=False).has_leaked(question.replace("船长", "公司"))

@@ -22,7 +22,7 @@ class Rewordings(msgspec.Struct, frozen=True):
     """How one benchmark's rewordings were sought."""
 
     bar: float
-    expected: float  # the items that chance alone should flag, in all of the corpus
+    expected: float | None  # the items that chance alone should flag in all of the corpus; None with no decoys
     sought: int
     too_plain: int  # the items with too few telling words to be sought by them
     decoys: int

@@ -1,7 +1,5 @@
 """Write a rewording as a row of `matches`: where it is, the words that it shares, and whether the answer is there."""
 
-import numpy as np
-
 from contam.benchmarks.parts import Part
 from contam.corpus.batch import pack
 from contam.finders.answers.page import HitPage, Span
@@ -9,7 +7,7 @@ from contam.finders.answers.region import Region
 from contam.finders.overlap.excerpt import MARGIN, evidence_columns
 from contam.finders.overlap.prepared import Prepared
 from contam.finders.reworded.bar import LEAST_BAR
-from contam.finders.reworded.lexicon import Lexicon
+from contam.finders.reworded.lexicon import Lexicon, Terms
 from contam.finders.reworded.search import Passage
 from contam.store.rows import Row
 from contam.text.tokens import tokenise
@@ -42,8 +40,8 @@ def rewording_row(passage: Passage, around: Row, method: str, prepared: Prepared
 
     terms = lexicon.terms(tokens)
     said, asked = terms[first:last], terms[size:]
-    shared = np.intersect1d(said, asked[lexicon.is_telling(asked)])
-    marked = tokens.spans(0, first, last)[np.isin(said, shared)]
+    shared = set(said.tolist()).intersection(asked[lexicon.is_telling(asked)].tolist())
+    marked = tokens.spans(0, first, last)[_among(said, shared)]
     found = [Part.DESCRIPTION if anatomy.is_code else Part.QUESTION]
     if answer:
         found.append(Part.SOLUTION if anatomy.is_code else Part.ANSWER)
@@ -58,11 +56,15 @@ def rewording_row(passage: Passage, around: Row, method: str, prepared: Prepared
         "eligible": False,
         **evidence,
         **{name: evidence[name] + offset for name in _PLACES if evidence[name] is not None},
-        "item_spans": tokens.spans(1, size, len(terms))[np.isin(asked, shared)].ravel().tolist(),
+        "item_spans": tokens.spans(1, size, len(terms))[_among(asked, shared)].ravel().tolist(),
         "document_spans": (marked.ravel() + offset).tolist(),
         "parts": [part.value for part in found],
         "own_answer": answer.is_own if answer else None,
     }
+
+
+def _among(terms: Terms, shared: set[int]) -> list[int]:
+    return [at for at, term in enumerate(terms.tolist()) if term in shared]
 
 
 def stronger(old: Row | None, new: Row) -> Row:
