@@ -26,6 +26,8 @@ _OTHER_WORD, _OTHER_NUMBER, _FIRST_TERM = range(3)  # all tokens that the lexico
 _NUMBER_WEIGHTS = np.array([0, 1, 2.5, 4, 5.5, 7, 8, 8], np.float32)  # by digits
 _TERM_BITS, _DIRECTORY_BITS = 24, 16
 _TERM = np.uint64((1 << _TERM_BITS) - 1)
+_TO_SLOT = np.uint64(64 - MEMO_BITS)
+_AT_ONCE = 512  # tokens
 _ALONE_SLOTS = 1 << 14
 _LETTERS = "a b c d e f g h i j k l m n o p q r s t u v w x y z"
 _ASKING = "what which who whom whose how why question calculate determine find compute write create implement develop"
@@ -103,20 +105,30 @@ def _terms(
     table: tuple[Hashes, Terms, Terms],
 ) -> Terms:
     """Most tokens were met a moment ago, so `memo` keeps the rest of each one's hash, and its term."""
-    terms = np.empty(len(hashes), np.int32)
-    for token in range(len(hashes)):
-        slot = hashes[token] >> np.uint64(64 - MEMO_BITS)
-        rest = hashes[token] << np.uint64(_TERM_BITS)
-        entry = memo[slot] ^ rest
-        if entry > _TERM:
-            stem = stem_at(folded, signed(starts[token]))
-            term = _look_up(stem, table, _OTHER_NUMBER if stem & DIGITS else _OTHER_WORD)
-            if may_stand_alone[hashes[token] % np.uint64(_ALONE_SLOTS)]:
-                term = _look_up(hashes[token], table, term)
-            entry = np.uint64(term)
-            memo[slot] = rest | entry
-        terms[token] = entry
+    terms, missed = np.empty(len(hashes), np.int32), np.empty(_AT_ONCE + 1, np.uint32)
+    for first in range(0, len(hashes), _AT_ONCE):
+        # The others are listed without a branch, so that the processor can fetch many entries at once.
+        misses = np.uint64(0)
+        for token in range(np.uint64(first), np.uint64(min(first + _AT_ONCE, len(hashes)))):
+            entry = _remembered(memo, hashes[token])
+            terms[token], missed[misses] = entry, token
+            misses += np.uint64(entry > _TERM)
+        for token in missed[:misses]:
+            if _remembered(memo, hashes[token]) > _TERM:
+                stem = stem_at(folded, signed(starts[token]))
+                term = _look_up(stem, table, _OTHER_NUMBER if stem & DIGITS else _OTHER_WORD)
+                if may_stand_alone[hashes[token] % np.uint64(_ALONE_SLOTS)]:
+                    term = _look_up(hashes[token], table, term)
+                memo[hashes[token] >> _TO_SLOT] = hashes[token] << np.uint64(_TERM_BITS) | np.uint64(term)
+            terms[token] = _remembered(memo, hashes[token])
     return terms
+
+
+@inlined
+def _remembered(memo: Hashes, token: np.uint64) -> np.uint64:
+    """Return a token's term, or more than any term."""
+    entry: np.uint64 = memo[token >> _TO_SLOT] ^ (token << np.uint64(_TERM_BITS))
+    return entry
 
 
 @inlined

@@ -203,7 +203,7 @@ def _hits(text: Terms, start: int, is_paired: Bytes, bloom: Hashes, work: Work, 
     tokens, mixed, seekers, ways_back = work
     tokens[0] = -2 * _NEAR_IN_TEXT  # out of any token's reach
     count = _ONE
-    for token in range(len(text)):
+    for token in range(np.uint64(len(text))):
         tokens[count] = token
         count += np.uint64(is_paired[np.uint64(text[token])])
     seeking = np.uint64(0)
