@@ -126,7 +126,7 @@ class ScanResult(Result, frozen=True, tag="scan"):
         if sought.sought:
             notes.append(
                 f"A rewording needed a score of {sought.bar:g}. By {plural(sought.decoys, 'decoy')}, chance alone "
-                f"should flag {sought.expected:.2g} of the items in this corpus."
+                f"should flag {sought.expected:g} items in this corpus."
                 if sought.decoys
                 else f"A rewording needed a score of {sought.bar:g}. There are too few items to tell what chance does."
             )
