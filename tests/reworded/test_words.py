@@ -179,3 +179,10 @@ def test_items_made_from_a_template_are_too_plain(jsonl, scan, rows):
     jsonl("quiz.jsonl", [{"question": form.format(f"Osric{n}", f"Marisol{n}")} for n in range(20)])
     assert scan([form.format("Ingrid", "Lorcan").replace("Explain", "Give")]) == []
     assert set(rows("items", "too_plain")) == {(True,)}
+
+
+def test_a_short_question_is_not_pieced_together_from_a_quizs_choices(jsonl, scan):
+    jsonl("quiz.jsonl", [{"question": "Why do Bramblewick and Osricford have salty marshes?"}])
+    pieced = "Which town has salty marshes?\nA Bramblewick\nB Osricford"
+    asked = "For what reason are the marshes of Bramblewick and Osricford salty?"
+    assert scan([pieced, asked]) == [(2, "0", "reworded")]

@@ -91,7 +91,7 @@ class WordSearch:
                 texts, is_decoy = own.texts_of(profile), profile >= own.items
                 span = whole_sentences(page.text, *words, len(texts[QUESTION]))
                 terms = math.exp(its_signs[_TERMS])
-                is_out = not its_signs[_CODE] and is_ruled_out(texts[QUESTION], page.text, span, terms)
+                is_out = not its_signs[_CODE] and is_ruled_out(texts[QUESTION], page.text, words, span, terms)
                 is_out = is_out or _keeps_the_wording(its_signs)
                 # With a real function's name, a decoy would be partly real.
                 function = "" if is_decoy else self.patterns[benchmark].anatomies[profile].function

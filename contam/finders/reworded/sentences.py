@@ -46,6 +46,8 @@ _OPERATOR = re.compile(
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*")
 _ROOT = re.compile(r"\b(?:\d\d+|[^\W\d_]{4})")
 _MANY_TERMS = 11.5  # with more, a passage may be a problem whose question was cut off
+_ONE_LINE = 120  # characters
+_NEW_LINE = re.compile(r"\n[ \t]*+(?:[\r\n^#*-]|[A-E][ .)])")
 _FORMULA = 4  # operators
 
 
@@ -65,8 +67,11 @@ def is_task(text: str, span: Span) -> bool:
     return bool(_TASK.search(text[span[0] : span[1]]) or _REPLY.match(text, span[1]))
 
 
-def is_ruled_out(question: str, text: str, span: Span, terms: float) -> bool:
+def is_ruled_out(question: str, text: str, words: Span, span: Span, terms: float) -> bool:
     """Say whether a passage of prose cannot reword a question, with which it shares some telling `terms`."""
+    is_one_line = len(question) < _ONE_LINE and "\n" not in question.strip()
+    if is_one_line and _NEW_LINE.search(text, *words):  # as when a quiz has some of its words among the choices
+        return True
     only_states = terms < _MANY_TERMS and _TASK.search(question) and not is_task(text, span)
     return bool(only_states) or _lacks_formulas(question, text[span[0] : span[1]])
 
