@@ -36,8 +36,9 @@ CREDIT = (
     "and MSVAMP (Chen et al. 2023, MIT). The unrelated text was half of MIMIR's sample of the Pile (MIT), WordNet 3.0, "
     "the manuals of Python and PostgreSQL, and books and speeches in the public domain."
 )
-ODDS_AT_BAR = 1.25  # their log
-ODDS_AT_SCREEN = -5.5
+# The logs of the odds, for prose and for code. Quizzes hold many questions on one subject, so prose needs more.
+ODDS_AT_BAR = np.array([2.0, 1.25])
+ODDS_AT_SCREEN = np.array([-5.5, -5.5])
 WEIGHT_OF_PROSE = 12  # an unrelated passage stands for several, since corpora are mostly such text
 SCREEN_SAMPLE = 8  # batches of unrelated text for each one that the screen is fitted on
 

@@ -35,6 +35,6 @@ def fit_semantic(benchmarks, texts, prose, encode):
             examples.append(
                 unrelated((entry for entry in in_prose if len(entry[3]) == len(names)), WEIGHT_OF_PROSE / 2)
             )
-    reread = for_prose_and_code(Examples.joined(parts[REREAD_SIGNS]), REREAD_SIGNS, 8, LEAST_BAR - REREAD_ODDS)
+    reread = for_prose_and_code(Examples.joined(parts[REREAD_SIGNS]), REREAD_SIGNS, 8, [LEAST_BAR - REREAD_ODDS] * 2)
     translated = fit(Examples.joined(parts[TRANSLATED_SIGNS]), TRANSLATED_SIGNS, 8, LEAST_BAR - TRANSLATED_ODDS)
     return {"prose reread": reread["prose"], "code reread": reread["code"], "translated": translated}

@@ -81,11 +81,11 @@ def unrelated(found, weight):
     return Examples(signs, np.zeros(len(signs), bool), np.full(len(signs), float(weight)))
 
 
-def for_prose_and_code(examples, names, units, shift):
+def for_prose_and_code(examples, names, units, shifts):
     is_code = examples.signs[:, names.index("code")] > 0
     return {
-        "prose": fit(examples.where(~is_code), names, units, shift),
-        "code": fit(examples.where(is_code), names, units, shift),
+        "prose": fit(examples.where(~is_code), names, units, shifts[0]),
+        "code": fit(examples.where(is_code), names, units, shifts[1]),
     }
 
 

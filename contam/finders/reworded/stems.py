@@ -31,7 +31,7 @@ def stem_at(folded: Bytes, start: int) -> np.uint64:
         length = min(length, _BYTES)
     stem = (load64(folded, start) & _LOW_BYTES[min(length, 8)]) * _MIX
     stem = ((stem ^ (stem >> np.uint64(29))) + (load64(folded, start + 8) & _LOW_BYTES[max(length - 8, 0)])) * _MIX
-    return (stem & ~DIGITS) | np.uint64(digits)
+    return np.uint64(stem & ~DIGITS) | np.uint64(digits)
 
 
 @inlined
