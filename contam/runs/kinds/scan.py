@@ -113,12 +113,12 @@ class ScanResult(Result, frozen=True, tag="scan"):
 
     @property
     def rewordings(self) -> Rewordings | None:
-        """The bar that they were held to, and what chance would give; None if none were sought."""
+        """Their bar, and what chance would give; None if none were sought."""
         return msgspec.convert(self.totals.get(REWORDINGS), Rewordings | None)
 
     @property
     def notes(self) -> list[str]:
-        """Sentences on what this scan could and could not find, which reports show beside its counts."""
+        """Sentences on what this scan could and could not find."""
         sought = self.rewordings
         if sought is None:
             return ["Rewordings and translations were not sought."]
