@@ -83,7 +83,7 @@ def outline(kind: type) -> str:
         elif [ast.unparse(decorator) for decorator in member.decorator_list] == ["property"]:
             remark = f"derived. {ast.get_docstring(member) or ''}".rstrip(". ")
             kept.append(f"    {member.name}: {ast.unparse(member.returns)}  # {remark}")
-    return "\n".join(kept)
+    return "\n".join(kept).rstrip()
 
 
 def signature(function: object) -> str:
